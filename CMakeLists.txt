@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.26...4.0)
+project(rewardsmith LANGUAGES C)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+include(UseCython)
+
+set(KERNELS "${PROJECT_SOURCE_DIR}/src/rewardsmith/kernels")
+
+# The same bytes everywhere: no fused multiply-add and no fast-math.
+if(MSVC)
+  add_compile_options(/fp:precise)
+else()
+  add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno -fno-strict-aliasing)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Left to itself, GCC moves the lane loop outwards, where it needs gathers and runs 5 times slower.
+  add_compile_options(-fno-loop-interchange -fno-loop-unroll-and-jam)
+endif()
+
+# One source, one build for each instruction set. `scalar` is the yardstick in bench/.
+set(FLAGS_avx2 -mavx2 -mbmi -mbmi2)
+set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
+set(FLAGS_scalar ${FLAGS_avx2} -fno-tree-vectorize)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC
+   AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(WIDE_BUILDS avx2 avx512)
+endif()
+set(BUILDS baseline ${WIDE_BUILDS} CACHE STRING "The instruction sets to build the kernels for")
+
+file(GLOB portable_files CONFIGURE_DEPENDS "${KERNELS}/portable/*.py")
+list(FILTER portable_files EXCLUDE REGEX "/(__init__|scalars)\\.py$")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/portable")
+foreach(source IN LISTS portable_files)
+  cmake_path(GET source STEM name)
+  set(output "${PROJECT_BINARY_DIR}/portable/${name}.pxi")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/translate.py" "${source}" "${output}"
+    DEPENDS "${source}" native/translate.py
+    VERBATIM)
+  list(APPEND translated "${output}")
+endforeach()
+
+# Compiles native/<module>.pyx to rewardsmith/kernels/<build>/<module>, for every build.
+function(add_kernel module)
+  cython_transpile(native/${module}.pyx LANGUAGE C OUTPUT_VARIABLE c_file
+    MODULE_NAME rewardsmith.kernels.${module}
+    INCLUDE_DIRECTORIES native "${PROJECT_BINARY_DIR}" DEPENDS ${translated})
+  add_custom_target(${module}_source DEPENDS "${c_file}")
+  foreach(build IN LISTS BUILDS)
+    set(target ${module}_${build})
+    python_add_library(${target} MODULE "${c_file}" WITH_SOABI)
+    add_dependencies(${target} ${module}_source)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${module} LIBRARY_OUTPUT_DIRECTORY ${build})
+    target_compile_options(${target} PRIVATE ${FLAGS_${build}})
+    target_compile_definitions(${target} PRIVATE LANES=$<IF:$<STREQUAL:${build},scalar>,1,32>)
+    if(NOT MSVC)
+      # A lane loop vectorises only if all that it calls is inlined, whatever the size.
+      target_compile_options(${target} PRIVATE "-DCYTHON_INLINE=inline __attribute__((always_inline))")
+    endif()
+    install(TARGETS ${target} DESTINATION rewardsmith/kernels/${build})
+  endforeach()
+endfunction()
+
+add_kernel(_core)
+
+cython_transpile(native/_cpu.pyx LANGUAGE C MODULE_NAME rewardsmith.kernels._cpu OUTPUT_VARIABLE cpu_c)
+python_add_library(_cpu MODULE "${cpu_c}" WITH_SOABI)
+target_compile_definitions(_cpu PRIVATE $<$<BOOL:${WIDE_BUILDS}>:WIDE_BUILDS>)
+install(TARGETS _cpu DESTINATION rewardsmith/kernels)

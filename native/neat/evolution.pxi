@@ -1,0 +1,78 @@
+# NEAT (Stanley and Miikkulainen, 2002): start, then judge and breed in turn.
+
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
+
+cdef inline Stream stream_for(const Evolution* it, int genome) noexcept nogil:
+    return Stream(keyed(keyed(it.seed, it.generation), genome))
+
+
+cdef int start_evolution(
+    const Settings* settings, uint64_t seed, int n_terms, Evolution* it
+) except -1 nogil:
+    cdef Stream stream
+    cdef int index
+    allocate_evolution(settings, n_terms, it)
+    it.seed = seed
+    for index in range(settings.population):
+        stream = stream_for(it, index)
+        fresh_genome(settings, &stream, it.genomes + index)
+        it.about[index] = Member(-1, -1, False)
+    return speciate(it)
+
+
+cdef void judge(
+    Evolution* it, const double* fitness, const double* terms, const double* weights
+) noexcept nogil:
+    """Rank the genomes and settle each species' quota.
+
+    `fitness` selects. Stagnation is judged on terms[genome] . weights, which is often the same.
+    """
+    group_members(it, fitness)
+    retire_stagnant(it, terms, weights)
+    share_out(it, fitness)
+
+
+cdef int breed_child(Evolution* it, const Species* species, int child) except -1 nogil:
+    """Make one child from the species' fittest members, and return its fitter parent."""
+    cdef Stream stream = stream_for(it, child)
+    cdef double share = it.settings.survival_threshold * species.size
+    cdef int n_parents = min(max(<int>share + (share > <int>share), 2), species.size)
+    cdef int first = below(&stream, n_parents), second = first
+    if chance(&stream, it.settings.crossover_rate):
+        second = below(&stream, n_parents)
+    cdef int fitter = it.members[species.start + min(first, second)]
+    cdef int other = it.members[species.start + max(first, second)]
+    copy_genome(it.genomes + fitter, it.children + child)
+    if other != fitter:
+        cross_over(it.genomes + other, &stream, it.children + child)
+    mutate_structure(&it.settings, &it.inventions, &stream, it.children + child)
+    mutate_values(&it.settings, &stream, it.children + child)
+    return fitter
+
+
+cdef int breed(Evolution* it) except -1 nogil:
+    """Replace a generation that has been judged with the next."""
+    cdef Species* species
+    cdef int index, place, parent, child = 0, n_living = 0
+    it.generation += 1
+    memset(it.inventions.node_id, 0, (it.inventions.mask + 1) * sizeof(int))
+    for index in range(it.n_species):
+        species = it.species + index
+        if not species.quota:
+            continue
+        for place in range(species.quota):
+            if place < species.n_elites:
+                parent = it.members[species.start + place]
+                copy_genome(it.genomes + parent, it.children + child)
+            else:
+                parent = breed_child(it, species, child)
+            it.about[child] = Member(n_living, parent, place < species.n_elites)
+            child += 1
+        copy_genome(it.genomes + it.members[species.start], &species.representative)
+        it.species[index], it.species[n_living] = it.species[n_living], it.species[index]
+        n_living += 1
+    it.n_species = n_living
+    it.genomes, it.children = it.children, it.genomes
+    return speciate(it)

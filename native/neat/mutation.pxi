@@ -1,0 +1,158 @@
+# Mutation of a genome's structure and of its numbers.
+
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memmove, memset
+
+
+cdef struct Inventions:
+    # The connections that were split in this generation, so that the same split gives the same node.
+    int next_id
+    int mask  # the table has mask + 1 entries, at least twice the population
+    int64_t* innovation
+    int* node_id  # 0 marks a free entry
+    int* walk  # [2 * max_nodes]: scratch for the search for cycles
+
+
+cdef int node_for_split(Inventions* inventions, int64_t innovation) noexcept nogil:
+    cdef int at = keyed(0, <uint64_t>innovation) & inventions.mask
+    while inventions.node_id[at] and inventions.innovation[at] != innovation:
+        at = (at + 1) & inventions.mask
+    if not inventions.node_id[at]:
+        inventions.innovation[at] = innovation
+        inventions.node_id[at] = inventions.next_id
+        inventions.next_id += 1
+    return inventions.node_id[at]
+
+
+cdef bint feeds(const Genome* genome, int upstream, int downstream, int* walk) noexcept nogil:
+    """Say whether a path leads from one node to another. Disabled connections count."""
+    cdef int* seen = walk + genome.n_nodes
+    cdef int n_open = 1, node_id, at, index
+    memset(seen, 0, genome.n_nodes * sizeof(int))
+    walk[0] = downstream
+    seen[find_node(genome, downstream)] = True
+    while n_open:
+        n_open -= 1
+        node_id = walk[n_open]
+        if node_id == upstream:
+            return True
+        at = find_connection(genome, innovation_of(genome.nodes[0].id, node_id))  # past the inputs
+        while at < genome.n_connections and target_of(genome.connections + at) == node_id:
+            index = find_node(genome, source_of(genome.connections + at))
+            if not seen[index]:
+                seen[index] = True
+                walk[n_open] = genome.nodes[index].id
+                n_open += 1
+            at += 1
+    return False
+
+
+cdef int add_connection(
+    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+) except -1 nogil:
+    cdef int target = genome.nodes[below(stream, genome.n_nodes)].id
+    # Only a recurrent network reads its outputs back.
+    cdef int skipped = 0 if settings.recurrent else settings.n_outputs
+    cdef int source = below(stream, settings.n_inputs + genome.n_nodes - skipped)
+    cdef bint from_node = source >= settings.n_inputs
+    if from_node:
+        source = genome.nodes[source - settings.n_inputs + skipped].id
+    cdef int64_t innovation = innovation_of(source, target)
+    cdef int at = find_connection(genome, innovation)
+    if at < genome.n_connections and genome.connections[at].innovation == innovation:
+        genome.connections[at].enabled |= settings.structural_mutation_surer
+    elif settings.recurrent or not (from_node and feeds(genome, target, source, inventions.walk)):
+        connect(settings, source, target, stream, genome)
+    return 0
+
+
+cdef int add_node(
+    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+) except -1 nogil:
+    if genome.n_connections == 0 and settings.structural_mutation_surer:
+        return add_connection(settings, inventions, stream, genome)
+    if genome.n_connections == 0 or genome.n_nodes >= settings.max_nodes:
+        return 0
+    cdef Connection* split = genome.connections + below(stream, genome.n_connections)
+    cdef int source = source_of(split), target = target_of(split)
+    cdef float weight = split.weight
+    cdef Node node = fresh_node(settings, node_for_split(inventions, split.innovation), stream)
+    node.bias = 0
+    split.enabled = False
+    insert_node(genome, node)
+    insert_connection(genome, Connection(innovation_of(source, node.id), 1, True))
+    return insert_connection(genome, Connection(innovation_of(node.id, target), weight, True))
+
+
+cdef void delete_node(const Settings* settings, Stream* stream, Genome* genome) noexcept nogil:
+    if genome.n_nodes == settings.n_outputs:
+        return
+    cdef int at = settings.n_outputs + below(stream, genome.n_nodes - settings.n_outputs)
+    cdef int node_id = genome.nodes[at].id, n_kept = 0
+    cdef Connection connection
+    genome.n_nodes -= 1
+    memmove(genome.nodes + at, genome.nodes + at + 1, (genome.n_nodes - at) * sizeof(Node))
+    for connection in genome.connections[:genome.n_connections]:
+        genome.connections[n_kept] = connection
+        n_kept += source_of(&connection) != node_id and target_of(&connection) != node_id
+    genome.n_connections = n_kept
+
+
+cdef void delete_connection(Stream* stream, Genome* genome) noexcept nogil:
+    if genome.n_connections == 0:
+        return
+    cdef int at = below(stream, genome.n_connections)
+    cdef Connection* place = genome.connections + at
+    genome.n_connections -= 1
+    memmove(place, place + 1, (genome.n_connections - at) * sizeof(Connection))
+
+
+cdef int mutate_structure(
+    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+) except -1 nogil:
+    cdef float[4] odds = [
+        settings.node_add_prob, settings.node_delete_prob,
+        settings.conn_add_prob, settings.conn_delete_prob,
+    ]
+    cdef float luck = uniform(stream) * max(<float>1, odds[0] + odds[1] + odds[2] + odds[3])
+    cdef int change
+    cdef bint happens
+    for change in range(4):
+        if settings.single_structural_mutation:
+            happens = 0 <= luck < odds[change]
+            luck -= odds[change]
+        else:
+            happens = chance(stream, odds[change])
+        if not happens:
+            continue
+        if change == 0:
+            add_node(settings, inventions, stream, genome)
+        elif change == 1:
+            delete_node(settings, stream, genome)
+        elif change == 2:
+            add_connection(settings, inventions, stream, genome)
+        else:
+            delete_connection(stream, genome)
+    return 0
+
+
+cdef void mutate_values(const Settings* settings, Stream* stream, Genome* genome) noexcept nogil:
+    cdef float scale = exp2(settings.power_octaves * (2 * uniform(stream) - 1))
+    cdef float[2] flip_rate = [settings.enable_rate, settings.disable_rate]
+    cdef Trait weight = settings.weight  # a copy, which no store in the loop can alias
+    cdef Connection* connection
+    cdef Node* node
+    cdef int index
+    for index in range(genome.n_connections):
+        connection = genome.connections + index
+        connection.weight = mutated_value(&weight, connection.weight, scale, stream)
+        if chance(stream, flip_rate[connection.enabled]):
+            connection.enabled = not connection.enabled
+    for index in range(genome.n_nodes):
+        node = genome.nodes + index
+        node.bias = mutated_value(&settings.bias, node.bias, scale, stream)
+        node.response = mutated_value(&settings.response, node.response, scale, stream)
+        if chance(stream, settings.activation.mutate_rate):
+            node.kind = node.kind & ~ACTIVATION_BITS | one_of(settings.activation.options, stream)
+        if chance(stream, settings.aggregation.mutate_rate):
+            node.kind = node.kind & ACTIVATION_BITS | one_of(settings.aggregation.options, stream)

@@ -1,0 +1,194 @@
+# Several NEAT trainings in one world, advanced together so that the lanes stay full.
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
+
+# A generation's progress is a row of doubles.
+cdef enum:
+    BEST_SCORE
+    MEAN_SCORE
+    MEAN_SUCCESS
+    MEAN_FAILURE
+    DIVERSITY
+    TICKS_SIMULATED
+    PROGRESS_WIDTH
+
+cdef enum:
+    EPISODE_STREAM = 1 << 30  # beyond any generation, which keys the streams that breed
+    SPECIES_AT_FULL_DIVERSITY = 20
+
+
+cdef struct Training:
+    Evolution evolution
+    int variant
+    double* outcomes  # [genome * outcome width]
+    double* last_outcomes
+    Genome best  # by the true score, then by the fewest ticks
+    double* best_outcome
+
+
+@cython.final
+cdef class Cohort:
+    cdef Arena arena
+    cdef World world
+    cdef Rollout rollout
+    cdef Training* trainings
+    cdef int size, population, width
+    cdef bint started
+    cdef Episode* episodes
+    cdef double* expected_ticks
+    cdef int* order
+    cdef int* scratch
+    cdef double* weights
+    cdef double* terms
+    cdef double* fitness
+
+    def __cinit__(self, World world not None, Settings settings, list seeds, list variants):
+        cdef Arena* arena = &self.arena
+        cdef int n_terms = 1 + world.table.n_rewards, index
+        cdef size_t n_episodes = len(seeds) * settings.population
+        cdef Training* training
+        cdef uint64_t seed
+        self.world = world
+        self.population = settings.population
+        self.width = outcome_width(&world.table)
+        start_rollout(&world.table, shape_of(&settings), arena, &self.rollout)
+        self.episodes = <Episode*>take(arena, n_episodes, sizeof(Episode))
+        self.expected_ticks = <double*>take(arena, n_episodes, sizeof(double))
+        self.order = <int*>take(arena, n_episodes, sizeof(int))
+        self.scratch = <int*>take(arena, n_episodes, sizeof(int))
+        self.weights = <double*>take(arena, n_terms, sizeof(double))
+        self.terms = <double*>take(arena, self.population, n_terms * sizeof(double))
+        self.fitness = <double*>take(arena, self.population, sizeof(double))
+        self.trainings = <Training*>take(arena, len(seeds), sizeof(Training))
+        self.size = len(seeds)
+        cdef size_t row_size = self.width * sizeof(double)
+        for index, (seed, variant) in enumerate(zip(seeds, variants, strict=True)):
+            world.check_variant(variant)
+            training = self.trainings + index
+            training.variant = variant
+            training.outcomes = <double*>take(arena, self.population, row_size)
+            training.last_outcomes = <double*>take(arena, self.population, row_size)
+            training.best_outcome = <double*>take(arena, 1, row_size)
+            with nogil:
+                start_evolution(&settings, seed, n_terms, &training.evolution)
+
+    def __dealloc__(self):
+        cdef int index
+        for index in range(self.size):
+            free_evolution(&self.trainings[index].evolution)
+            free_genome(&self.trainings[index].best)
+        free_lanes(&self.rollout.lanes)
+        release(&self.arena)
+
+    cdef int enqueue(self, Training* training, int n_queued) noexcept nogil:
+        """Queue the genomes whose outcome is not known, and return the queue's new length."""
+        cdef Evolution* it = &training.evolution
+        cdef uint64_t seed = keyed(keyed(it.seed, EPISODE_STREAM), it.generation)
+        cdef const double* parents
+        cdef double* outcome
+        cdef int index
+        training.outcomes, training.last_outcomes = training.last_outcomes, training.outcomes
+        for index in range(self.population):
+            outcome = training.outcomes + index * self.width
+            parents = training.last_outcomes + max(it.about[index].parent, 0) * self.width
+            if self.is_known(it, index):
+                memcpy(outcome, parents, self.width * sizeof(double))
+            else:
+                self.episodes[n_queued] = Episode(it.genomes + index, training.variant, seed, outcome)
+                self.expected_ticks[n_queued] = parents[TICKS]
+                n_queued += 1
+        return n_queued
+
+    cdef inline bint is_known(self, const Evolution* it, int genome) noexcept nogil:
+        return it.about[genome].unchanged and not self.rollout.world.seeded
+
+    cdef void select(self, Training* training, const double* rewards) noexcept nogil:
+        """Shape every outcome, the elites' old ones too, with this generation's rewards."""
+        cdef int n_terms = self.width - TERMS, index
+        cdef double* terms
+        self.weights[0] = 1
+        memcpy(self.weights + 1, rewards, (n_terms - 1) * sizeof(double))
+        for index in range(self.population):
+            terms = self.terms + index * n_terms
+            memcpy(terms, training.outcomes + index * self.width + TERMS, n_terms * sizeof(double))
+            self.fitness[index] = weigh(terms, self.weights, n_terms)
+            if not -1e300 < self.fitness[index] < 1e300:
+                self.fitness[index] = -1e300  # a world that overflows must not upset the ranking
+        judge(&training.evolution, self.fitness, self.terms, self.weights)
+
+    cdef int summarise(self, Training* training, double* progress) except -1 nogil:
+        cdef Evolution* it = &training.evolution
+        cdef const double* outcome
+        cdef const double* best = training.outcomes
+        cdef int index, best_index = 0
+        memset(progress, 0, PROGRESS_WIDTH * sizeof(double))
+        for index in range(self.population):
+            outcome = training.outcomes + index * self.width
+            progress[MEAN_SCORE] += outcome[SCORE]
+            progress[MEAN_SUCCESS] += outcome[SUCCESS]
+            progress[MEAN_FAILURE] += outcome[FAILURE]
+            progress[TICKS_SIMULATED] += 0 if self.is_known(it, index) else outcome[TICKS]
+            if outdoes(outcome, best):
+                best, best_index = outcome, index
+        for index in range(MEAN_SCORE, MEAN_FAILURE + 1):
+            progress[index] /= self.population
+        progress[BEST_SCORE] = best[SCORE]
+        progress[DIVERSITY] = min(<double>it.n_species / <double>SPECIES_AT_FULL_DIVERSITY, 1.0)
+        if it.generation == 0 or outdoes(best, training.best_outcome):
+            memcpy(training.best_outcome, best, self.width * sizeof(double))
+            copy_genome(it.genomes + best_index, &training.best)
+        return 0
+
+    def advance(self, const double[:, ::1] rewards, int n_generations):
+        import numpy as np
+
+        if (rewards.shape[0], rewards.shape[1]) != (self.size, self.world.table.n_rewards):
+            raise ValueError("there must be one row of rewards for each training")
+        result = np.empty((self.size, n_generations, PROGRESS_WIDTH))
+        cdef double[:, :, ::1] progress = result
+        cdef int generation, index, n_queued
+        with nogil:
+            for generation in range(n_generations):
+                n_queued = 0
+                for index in range(self.size):
+                    if self.started:
+                        breed(&self.trainings[index].evolution)
+                    n_queued = self.enqueue(self.trainings + index, n_queued)
+                # Long runs start first, or the last of them would have the block to itself.
+                rank(self.expected_ticks, n_queued, self.scratch, self.order)
+                roll_out(&self.rollout, self.episodes, self.order, n_queued)
+                for index in range(self.size):
+                    self.select(self.trainings + index, &rewards[index, 0])
+                    self.summarise(self.trainings + index, &progress[index, generation, 0])
+                self.started = True
+        return result
+
+    cdef Training* training(self, int index) except NULL:
+        if not (self.started and 0 <= index < self.size):
+            raise IndexError(f"training {index} has not played a generation")
+        return self.trainings + index
+
+    def best(self, int index):
+        cdef Training* training = self.training(index)
+        return export_genes(&training.best), [each for each in training.best_outcome[:self.width]]
+
+    def genes(self, int index):
+        cdef Genome* genomes = self.training(index).evolution.genomes
+        return [export_genes(genomes + genome) for genome in range(self.population)]
+
+    def species(self, int index):
+        cdef Evolution* it = &self.training(index).evolution
+        cdef Species species
+        return [(species.id, species.size, species.improved) for species in it.species[:it.n_species]]
+
+    @property
+    def busy_share(self):
+        return <double>self.rollout.n_busy_steps / max(self.rollout.n_lane_steps, 1)
+
+
+cdef inline bint outdoes(const double* outcome, const double* rival) noexcept nogil:
+    if outcome[SCORE] == rival[SCORE]:
+        return outcome[TICKS] < rival[TICKS]
+    return outcome[SCORE] > rival[SCORE]

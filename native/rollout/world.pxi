@@ -1,0 +1,42 @@
+# All that a rollout knows of a world: a table of functions over a block of lanes.
+
+from libc.stdint cimport uint64_t
+
+# An outcome is a row of doubles. The shaped fitness is terms[0] + the sum of terms[1 + i] * reward i.
+cdef enum:
+    TICKS
+    SCORE  # the true measure
+    SUCCESS
+    FAILURE
+    TERMS
+
+
+cdef struct WorldTable:
+    const void* data  # shared by every lane and thread, and never written
+    size_t state_size  # bytes, for a whole block; they start as zeros
+    int n_inputs
+    int n_outputs
+    int n_rewards
+    int n_variants  # of the world, such as levels; each lane plays its own
+    bint seeded  # if not, a genome always has the same outcome and need not run twice
+    void (*reset)(const void* data, void* state, int lane, int variant, uint64_t seed) noexcept nogil
+    # Inputs and outputs are [index * LANES + lane].
+    void (*observe)(const void* data, void* state, float* inputs) noexcept nogil
+    # Acts, sets running[lane] to 1 or 0, and returns their sum. A lane that ended stays ended.
+    int (*step)(const void* data, void* state, const float* outputs, int* running) noexcept nogil
+    void (*outcome)(const void* data, void* state, int lane, double* outcome) noexcept nogil
+
+
+cdef class World:
+    """Owns a table and whatever its data points to."""
+
+    cdef WorldTable table
+
+    cdef int check_variant(self, int variant) except -1:
+        if not 0 <= variant < self.table.n_variants:
+            raise ValueError(f"the world has no variant {variant}")
+        return 0
+
+
+cdef inline int outcome_width(const WorldTable* world) noexcept nogil:
+    return TERMS + 1 + world.n_rewards

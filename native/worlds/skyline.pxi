@@ -1,0 +1,124 @@
+# Skyline Run as a world: loops over the lanes around the portable rules.
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+
+cdef struct Course:
+    int* table  # the levels' tables, end to end
+    const int* levels  # where each begins
+    int hold  # ticks between one decision and the next
+
+
+cdef void reset_runner(
+    const void* data, void* state, int lane, int variant, uint64_t seed
+) noexcept nogil:
+    cdef const Course* course = <const Course*>data
+    cdef Runners runners = <Runners>state
+    cdef int idle
+    if not runners.n_rows[lane]:
+        # Idle lanes move with the rest, so from the first they need somewhere to stand.
+        for idle in range(LANES):
+            reset(runners, idle, course.table, course.levels[variant])
+            runners.running[idle] = False
+    reset(runners, lane, course.table, course.levels[variant])
+
+
+cdef void observe_runners(const void* data, void* state, float* inputs) noexcept nogil:
+    cdef int lane
+    for lane in range(LANES):
+        sense(<Runners>state, lane, LANES, inputs)
+
+
+cdef int step_runners(
+    const void* data, void* state, const float* outputs, int* running
+) noexcept nogil:
+    cdef const Course* course = <const Course*>data
+    cdef Runners runners = <Runners>state
+    cdef int* table = course.table
+    cdef int lane, n_running = 0
+    for lane in range(LANES):
+        press(runners, lane, LANES, <float*>outputs)
+    for _ in range(course.hold):
+        for lane in range(LANES):
+            move(runners, lane)
+        for lane in range(LANES):
+            look(runners, lane, table)
+    for lane in range(LANES):
+        n_running += runners.running[lane]
+    memcpy(running, runners.running, LANES * sizeof(int))
+    return n_running
+
+
+cdef void runner_outcome(const void* data, void* state, int lane, double* outcome) noexcept nogil:
+    cdef Runners runners = <Runners>state
+    outcome[TICKS] = runners.ticks[lane]
+    outcome[SCORE] = outcome[TERMS] = max_px(runners, lane, (<const Course*>data).table)
+    outcome[SUCCESS] = outcome[TERMS + 2] = cleared(runners, lane)
+    outcome[FAILURE] = <double>runners.deaths[lane] / <double>LIVES
+    outcome[TERMS + 1] = runners.checkpoints[lane]
+    outcome[TERMS + 3] = cleared(runners, lane) * (runners.tick_cap[lane] - runners.ticks[lane])
+    outcome[TERMS + 4] = -runners.deaths[lane]
+
+
+@cython.final
+cdef class SkylineWorld(World):
+    cdef Course course
+    cdef const int[::1] words
+    cdef const int[::1] levels
+
+    def __cinit__(self, const int[::1] words not None, const int[::1] levels not None, int hold):
+        self.words = words
+        self.levels = levels
+        self.course = Course(<int*>&words[0], &levels[0], max(hold, 1))
+        self.table = WorldTable(
+            data=&self.course, state_size=sizeof(RunnersStruct), n_inputs=N_SENSES,
+            n_outputs=N_BUTTONS, n_rewards=4, n_variants=levels.shape[0], seeded=False,
+            reset=reset_runner, observe=observe_runners, step=step_runners, outcome=runner_outcome,
+        )
+
+
+@cython.final
+cdef class SkylineGame:
+    """One runner, played from Python a tick at a time."""
+
+    cdef SkylineWorld world
+    cdef RunnersStruct runners
+    cdef int variant
+
+    def __cinit__(self, SkylineWorld world not None, int variant):
+        world.check_variant(variant)
+        self.world = world
+        self.variant = variant
+        self.reset()
+
+    def reset(self):
+        reset(&self.runners, 0, self.world.course.table, self.world.course.levels[self.variant])
+
+    def observe(self):
+        cdef float[N_SENSES] senses
+        sense(&self.runners, 0, 1, senses)
+        return senses
+
+    def buttons(self, outputs):
+        cdef float[N_BUTTONS] values = outputs
+        press(&self.runners, 0, 1, values)
+        return self.runners.action[0]
+
+    def tick(self, int action):
+        if self.runners.running[0]:
+            self.runners.action[0] = action
+            move(&self.runners, 0)
+            look(&self.runners, 0, self.world.course.table)
+        return self.runners.running[0] != 0
+
+    def fields(self):
+        cdef const int* words = <const int*>&self.runners
+        cdef size_t index
+        return [words[index * LANES] for index in range(sizeof(RunnersStruct) // sizeof(int) // LANES)]
+
+    def outcome(self):
+        cdef double[TERMS + 5] outcome
+        runner_outcome(&self.world.course, &self.runners, 0, outcome)
+        return outcome

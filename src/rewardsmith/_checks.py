@@ -1,0 +1,43 @@
+"""Checks of users' arguments. An error names the argument, its value and what would work."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Integral, Real
+
+
+def unknown(kind: str, name: object, valid: Iterable[str]) -> ValueError:
+    """Return the error for a name that is not one of ``valid``, with the nearest that is."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0)
+    message = f"unknown {kind} {name!r}"
+    if nearest:
+        message += f"; did you mean {nearest[0]!r}?"
+    if 1 < len(names) <= 12:
+        message += f" The choices are {', '.join(names)}."
+    return ValueError(message)
+
+
+def choice(kind: str, name: object, valid: Iterable[str]) -> str:
+    names = list(valid)
+    if not isinstance(name, str) or name not in names:
+        raise unknown(kind, name, names)
+    return name
+
+
+def whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+    return int(value)
+
+
+def finite(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < 1e308:
+        raise ValueError(f"{name} must be a finite number, not {value!r}")
+    if not low <= float(value) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+    return float(value)
+
+
+def seed(value: object) -> int:
+    return whole("seed", value, 0, 2**63 - 1)

@@ -1,0 +1,27 @@
+"""The types and primitives of portable code in CPython; ``native/scalars.pxi`` has them in C."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+i32: TypeAlias = int
+f32: TypeAlias = np.float32
+Ints: TypeAlias = NDArray[Any]  # int32
+Floats: TypeAlias = NDArray[np.float32]
+LaneInts: TypeAlias = Ints  # one per lane; C stores them inside the struct
+
+
+def mul(a: f32, b: f32) -> f32:
+    """Return a product that is rounded by itself and never fused with an addition."""
+    return a * b
+
+
+def bits_of(value: f32) -> i32:
+    """Return the IEEE 754 bits of a float."""
+    return np.float32(value).view(np.int32)  # type: ignore[return-value]
+
+
+def from_bits(bits: i32) -> f32:
+    """Return the float that has these IEEE 754 bits."""
+    return np.int32(bits).view(np.float32)

@@ -1,0 +1,276 @@
+"""The rules of Skyline Run, in integers, for one runner in one lane.
+
+A tick is ``move`` and then ``look``. They are apart because ``move`` is pure arithmetic, which
+vectorises across lanes, and ``look`` reads the level, which does not.
+"""
+
+from typing import NamedTuple
+
+from .scalars import Ints, LaneInts, i32
+from .skyline_table import (
+    CELL_WORDS,
+    CELLS,
+    CHECKPOINTS,
+    FLOOR_MAP,
+    GOAL_X,
+    JUMP_SPEED,
+    N_ROWS,
+    PATROL_COLUMN,
+    PATROL_COLUMN_ZERO,
+    PATROL_PHASE,
+    PATROL_RATE,
+    PATROL_ROW,
+    PATROL_ROW_ZERO,
+    PATROL_SPAN,
+    PIXEL,
+    PIXEL_SHIFT,
+    RUN_SPEED,
+    SOLID_MAP,
+    SPAWNS,
+    SPIKE_MAP,
+    TICK_CAP,
+    TILE,
+    TILE_SHIFT,
+    unpack,
+)
+
+LEFT = 1
+RIGHT = 2
+JUMP = 4
+
+LIVES = 3
+STALL_TICKS = 120  # without a new furthest pixel in this life
+
+# Half a body plus a tick's travel stays under a tile, so a move never leaves the 3 x 3 maps.
+HALF_WIDTH = 10 * PIXEL
+HALF_HEIGHT = 14 * PIXEL
+MAX_RUN_SPEED = 12 * PIXEL
+MAX_JUMP_SPEED = 16 * PIXEL
+FALL_SPEED = 12 * PIXEL
+
+RISE_GRAVITY = 128  # while jump is held
+CUT_GRAVITY = 384  # once it is let go
+FALL_GRAVITY = 192
+COYOTE_TICKS = 5  # a jump still works this long after leaving a ledge
+BUFFER_TICKS = 5  # and a press this long before landing is remembered
+
+SPIKE_HALF_WIDTH = 5 * PIXEL  # of the runner: spikes forgive a graze
+SPIKE_GAP = 16 * PIXEL  # the harmless top of a spike tile
+ENEMY_HALF_WIDTH = 10 * PIXEL
+ENEMY_HEIGHT = 22 * PIXEL
+
+
+class Runners(NamedTuple):
+    x: LaneInts  # of the body's centre
+    y: LaneInts
+    vx: LaneInts
+    vy: LaneInts
+    action: LaneInts  # LEFT | RIGHT | JUMP, for the next tick
+    held: LaneInts  # JUMP if it was down on the last tick
+    footing: LaneInts  # COYOTE_TICKS on the ground, counting down in the air
+    pressed: LaneInts  # BUFFER_TICKS when jump is pressed, counting down
+    respawning: LaneInts
+    contact: LaneInts  # the three words of the runner's cell
+    sight: LaneInts
+    enemy: LaneInts
+    running: LaneInts  # 0 once the run has ended, which freezes the outcome
+    ticks: LaneInts
+    furthest: LaneInts  # x
+    checkpoints: LaneInts
+    deaths: LaneInts
+    life_px: LaneInts  # the furthest pixel since the last respawn
+    stalled: LaneInts  # ticks since life_px rose
+    level: LaneInts  # where the level's table begins; the rest is copied from its header
+    cells: LaneInts
+    n_rows: LaneInts
+    run_speed: LaneInts
+    jump_speed: LaneInts
+    goal_x: LaneInts
+    tick_cap: LaneInts
+
+
+def columns_under(left: i32, right: i32) -> i32:
+    """Return the 3 x 3 map of the columns that [left, right) overlaps, measured from the cell."""
+    before: i32 = 0b001001001 if left < 0 else 0
+    middle: i32 = 0b010010010 if (left < TILE) & (right > 0) else 0
+    after: i32 = 0b100100100 if right > TILE else 0
+    return before | middle | after
+
+
+def rows_under(top: i32, bottom: i32) -> i32:
+    """Return the 3 x 3 map of the rows that [top, bottom) overlaps, measured from the cell."""
+    before: i32 = 0b000000111 if top < 0 else 0
+    middle: i32 = 0b000111000 if (top < TILE) & (bottom > 0) else 0
+    after: i32 = 0b111000000 if bottom > TILE else 0
+    return before | middle | after
+
+
+def push_back(centre: i32, half: i32, speed: i32) -> i32:
+    """Return where a body that ran into a tile touches it instead."""
+    forward: i32 = ((centre + half - 1) & -TILE) - half
+    backward: i32 = ((centre - half) & -TILE) + TILE + half
+    return forward if speed > 0 else backward
+
+
+def patrol_phase(enemy: i32, ticks: i32) -> i32:
+    """Return how far an enemy is through its round trip; it walks left while this is negative."""
+    turned: i32 = (ticks & 0xFFFF) * unpack(enemy, PATROL_RATE) + (unpack(enemy, PATROL_PHASE) << 8)
+    return (turned & 0xFFFF) - 0x8000
+
+
+def enemy_x(enemy: i32, ticks: i32) -> i32:
+    """Return an enemy's centre, from the left of the cell. It depends on the tick alone."""
+    left_end: i32 = (unpack(enemy, PATROL_COLUMN) - PATROL_COLUMN_ZERO) * TILE + (TILE >> 1)
+    return left_end + ((abs(patrol_phase(enemy, ticks)) * unpack(enemy, PATROL_SPAN)) >> 2)
+
+
+def enemy_feet(enemy: i32) -> i32:
+    """Return the height of the ground under an enemy, from the top of the cell."""
+    return (unpack(enemy, PATROL_ROW) - PATROL_ROW_ZERO + 1) * TILE
+
+
+def run(state: Runners, lane: i32) -> i32:
+    """Return the horizontal speed after this tick's acceleration or friction."""
+    action: i32 = state.action[lane]
+    top_speed: i32 = state.run_speed[lane]
+    wanted: i32 = (top_speed if (action & RIGHT) != 0 else 0) - (
+        top_speed if (action & LEFT) != 0 else 0
+    )
+    grip: i32 = top_speed >> 3 if state.footing[lane] == COYOTE_TICKS else top_speed >> 4
+    vx: i32 = state.vx[lane]
+    return vx + max(-grip, min(grip, wanted - vx))
+
+
+def jump(state: Runners, lane: i32) -> i32:
+    """Return the vertical speed after this tick's jump or gravity, and count down the graces."""
+    held: i32 = state.action[lane] & JUMP
+    remembered: i32 = max(state.pressed[lane] - 1, 0)
+    pressed: i32 = BUFFER_TICKS if held > state.held[lane] else remembered
+    footing: i32 = state.footing[lane]
+    jumps: bool = (pressed > 0) & (footing > 0)
+    vy: i32 = state.vy[lane]
+    rising: i32 = RISE_GRAVITY if held != 0 else CUT_GRAVITY
+    fallen: i32 = min(vy + (rising if vy < 0 else FALL_GRAVITY), FALL_SPEED)
+    launched: i32 = -state.jump_speed[lane]
+    state.held[lane] = held
+    state.pressed[lane] = 0 if jumps else pressed
+    state.footing[lane] = 0 if jumps else max(footing - 1, 0)
+    return launched if jumps else fallen
+
+
+def record(state: Runners, lane: i32, killed: bool) -> None:
+    """Add this tick to the outcome, and end the run on a clear, a last death, a stall or the cap."""
+    running: i32 = state.running[lane]
+    goal_x: i32 = state.goal_x[lane]
+    x: i32 = min(state.x[lane], goal_x)
+    died: i32 = running if killed & (x < goal_x) else 0
+    ticks: i32 = state.ticks[lane] + running
+    deaths: i32 = state.deaths[lane] + died
+    px: i32 = x >> PIXEL_SHIFT
+    life_px: i32 = state.life_px[lane]
+    waited: i32 = state.stalled[lane] + running
+    stalled: i32 = 0 if (px > life_px) | killed else waited
+    over: bool = (x == goal_x) | (deaths == LIVES) | (stalled >= STALL_TICKS)
+    state.ticks[lane] = ticks
+    state.deaths[lane] = deaths
+    state.furthest[lane] = max(state.furthest[lane], x & -running)
+    state.life_px[lane] = 0 if killed else max(life_px, px)
+    state.stalled[lane] = stalled
+    state.running[lane] = 0 if over | (ticks >= state.tick_cap[lane]) else running
+    state.respawning[lane] = 1 if killed else 0
+
+
+def move(state: Runners, lane: i32) -> None:
+    """Advance one runner by a tick: steer, move along x and then along y, and meet the hazards."""
+    contact: i32 = state.contact[lane]
+    solid: i32 = unpack(contact, SOLID_MAP)
+    cell_x: i32 = state.x[lane] & -TILE
+    cell_y: i32 = state.y[lane] & -TILE
+    old_y: i32 = state.y[lane] - cell_y
+    old_rows: i32 = rows_under(old_y - HALF_HEIGHT, old_y + HALF_HEIGHT)
+    checkpoints: i32 = unpack(state.sight[lane], CHECKPOINTS) & -state.running[lane]
+    state.checkpoints[lane] = max(state.checkpoints[lane], checkpoints)
+
+    vx: i32 = run(state, lane)
+    x: i32 = state.x[lane] - cell_x + vx
+    blocked: bool = (solid & old_rows & columns_under(x - HALF_WIDTH, x + HALF_WIDTH)) != 0
+    x = push_back(x, HALF_WIDTH, vx) if blocked else x
+
+    vy: i32 = jump(state, lane)
+    y: i32 = old_y + vy
+    # Only rows that the body enters can stop it, which is what makes a platform one-way.
+    entered: i32 = rows_under(y - HALF_HEIGHT, y + HALF_HEIGHT) & ~old_rows
+    barriers: i32 = unpack(contact, FLOOR_MAP) if vy > 0 else solid
+    stopped: bool = (barriers & entered & columns_under(x - HALF_WIDTH, x + HALF_WIDTH)) != 0
+    y = push_back(y, HALF_HEIGHT, vy) if stopped else y
+
+    enemy: i32 = state.enemy[lane]
+    feet: i32 = enemy_feet(enemy)
+    head: i32 = feet - ENEMY_HEIGHT
+    apart: i32 = abs(x - enemy_x(enemy, state.ticks[lane] + 1))
+    level_with: bool = (y + HALF_HEIGHT > head) & (y - HALF_HEIGHT < feet)
+    touches: bool = (enemy != 0) & (apart < HALF_WIDTH + ENEMY_HALF_WIDTH) & level_with
+    from_above: bool = old_y + HALF_HEIGHT <= head
+    bounces: bool = touches & from_above
+    bounce: i32 = (state.jump_speed[lane] >> 2) - state.jump_speed[lane]
+    grazed: i32 = columns_under(x - SPIKE_HALF_WIDTH, x + SPIKE_HALF_WIDTH)
+    grazed &= rows_under(y - HALF_HEIGHT, y + HALF_HEIGHT - SPIKE_GAP)
+    spiked: bool = (unpack(contact, SPIKE_MAP) & grazed) != 0
+    fell: bool = cell_y + y >= (state.n_rows[lane] << TILE_SHIFT) - (TILE >> 1)
+
+    footing: i32 = COYOTE_TICKS if stopped & (vy > 0) else 0
+    state.footing[lane] = max(state.footing[lane], footing)
+    state.x[lane] = cell_x + x
+    state.y[lane] = cell_y + (old_y if bounces else y)
+    state.vx[lane] = 0 if blocked else vx
+    state.vy[lane] = bounce if bounces else (0 if stopped else vy)
+    record(state, lane, spiked | fell | (touches ^ bounces))
+
+
+def look(state: Runners, lane: i32, table: Ints) -> None:
+    """Bring a dead runner back to its checkpoint, and fetch the words of its cell."""
+    if state.respawning[lane] != 0:
+        spawn: i32 = state.level[lane] + SPAWNS + 2 * state.checkpoints[lane]
+        state.x[lane] = table[spawn]
+        state.y[lane] = table[spawn + 1]
+        state.vx[lane] = 0
+        state.vy[lane] = 0
+        state.held[lane] = 0
+        state.pressed[lane] = 0
+        state.footing[lane] = COYOTE_TICKS
+    row: i32 = max(state.y[lane] >> TILE_SHIFT, 0)  # the sky goes on above the table's top row
+    cell: i32 = (state.x[lane] >> TILE_SHIFT) * state.n_rows[lane] + row
+    word: i32 = state.cells[lane] + CELL_WORDS * cell
+    state.contact[lane] = table[word]
+    state.sight[lane] = table[word + 1]
+    state.enemy[lane] = table[word + 2]
+
+
+def reset(state: Runners, lane: i32, table: Ints, level: i32) -> None:
+    """Start a run on the level whose table begins at ``table[level]``."""
+    state.level[lane] = level
+    state.cells[lane] = level + table[level + CELLS]
+    state.n_rows[lane] = table[level + N_ROWS]
+    state.run_speed[lane] = table[level + RUN_SPEED]
+    state.jump_speed[lane] = table[level + JUMP_SPEED]
+    state.goal_x[lane] = table[level + GOAL_X]
+    state.tick_cap[lane] = table[level + TICK_CAP]
+    state.action[lane] = 0
+    state.running[lane] = 1
+    state.ticks[lane] = 0
+    state.checkpoints[lane] = 0
+    state.deaths[lane] = 0
+    state.stalled[lane] = 0
+    state.respawning[lane] = 1
+    look(state, lane, table)
+    state.furthest[lane] = state.x[lane]
+    state.life_px[lane] = state.x[lane] >> PIXEL_SHIFT
+
+
+def max_px(state: Runners, lane: i32, table: Ints) -> i32:
+    """Return the furthest pixel reached, counted from the start."""
+    return (state.furthest[lane] - table[state.level[lane] + SPAWNS]) >> PIXEL_SHIFT
+
+
+def cleared(state: Runners, lane: i32) -> i32:
+    return 1 if state.furthest[lane] == state.goal_x[lane] else 0

@@ -1,0 +1,1 @@
+"""The built-in learners and their worlds. They know rewards, but nothing of who sets them."""

@@ -1,0 +1,119 @@
+"""A genome as plain, checked data."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING, Self
+
+from msgspec import Struct
+
+from rewardsmith import _checks
+from rewardsmith.kernels import core
+
+from ._config import MAX_INPUTS, MAX_NODES
+from ._kinds import ACTIVATIONS, AGGREGATIONS, KIND_NAMES
+
+if TYPE_CHECKING:
+    from rewardsmith.kernels._core import Genes, Network, Shape
+
+MAX_KEY = 2**30
+MAX_FLOAT32 = 3e38
+
+
+class Node(Struct, frozen=True, forbid_unknown_fields=True):
+    """A node computes activation(bias + response * aggregation(its weighted sources))."""
+
+    key: int
+    bias: float = 0.0
+    response: float = 1.0
+    activation: str = "sigmoid"
+    aggregation: str = "sum"
+
+
+class Connection(Struct, frozen=True, forbid_unknown_fields=True):
+    source: int
+    target: int
+    weight: float
+    enabled: bool = True
+
+
+class Genome(Struct, frozen=True, forbid_unknown_fields=True):
+    """A network's genes. Keys are as in neat-python: inputs -1, -2, ..., and outputs 0, 1, ...
+
+    Raises:
+        ValueError: A gene is repeated, dangles or is not finite, an output has no node, or a
+            feed-forward genome has a cycle.
+    """
+
+    n_inputs: int
+    n_outputs: int
+    nodes: tuple[Node, ...]
+    connections: tuple[Connection, ...]
+    recurrent: bool = False
+
+    def __post_init__(self) -> None:
+        _checks.whole("n_inputs", self.n_inputs, 1, MAX_INPUTS)
+        _checks.whole("n_outputs", self.n_outputs, 1, MAX_NODES)
+        _checks.whole("the number of nodes", len(self.nodes), self.n_outputs, MAX_NODES)
+        sources: dict[int, set[int]] = {}
+        for node in self.nodes:
+            if _checks.whole("a node's key", node.key, 0, MAX_KEY) in sources:
+                raise ValueError(f"node {node.key} appears twice")
+            _checks.finite(f"node {node.key}'s bias", node.bias, -MAX_FLOAT32, MAX_FLOAT32)
+            _checks.finite(f"node {node.key}'s response", node.response, -MAX_FLOAT32, MAX_FLOAT32)
+            _checks.choice("activation", node.activation, ACTIVATIONS)
+            _checks.choice("aggregation", node.aggregation, AGGREGATIONS)
+            sources[node.key] = set()
+        if missing := set(range(self.n_outputs)) - sources.keys():
+            raise ValueError(f"output {min(missing)} has no node")
+        inputs = range(-self.n_inputs, 0)
+        for each in self.connections:
+            if each.target not in sources or not (each.source in sources or each.source in inputs):
+                raise ValueError(f"{each} joins a node that the genome does not have")
+            if each.source in sources[each.target]:
+                raise ValueError(f"the connection from {each.source} to {each.target} appears twice")
+            if not abs(each.weight) <= MAX_FLOAT32:
+                raise ValueError(f"{each} needs a finite weight")
+            sources[each.target].add(each.source)
+        if not self.recurrent:
+            try:
+                TopologicalSorter(sources).prepare()
+            except CycleError as error:
+                raise ValueError(f"a feed-forward genome has the cycle {error.args[1]}") from None
+
+    @property
+    def n_enabled(self) -> int:
+        """The number of enabled connections."""
+        return sum(each.enabled for each in self.connections)
+
+    def network(self) -> "Network":
+        """Return a network to call a sample at a time, with ``activate(inputs)``."""
+        return core.Network(self.shape, self.to_native())
+
+    @property
+    def shape(self) -> "Shape":
+        return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}
+
+    def to_native(self) -> "Genes":
+        def node_id(key: int) -> int:
+            return ~key if key < 0 else key + self.n_inputs
+
+        return [
+            (
+                node_id(node.key),
+                ACTIVATIONS[node.activation] | AGGREGATIONS[node.aggregation],
+                node.bias,
+                node.response,
+            )
+            for node in self.nodes
+        ], [
+            (node_id(each.source), node_id(each.target), each.weight, bool(each.enabled))
+            for each in self.connections
+        ]
+
+    @classmethod
+    def from_native(cls, genes: "Genes", n_inputs: int, n_outputs: int, recurrent: bool) -> Self:
+        def key(node_id: int) -> int:
+            return ~node_id if node_id < n_inputs else node_id - n_inputs
+
+        nodes = [Node(key(at), bias, gain, *KIND_NAMES[kind]) for at, kind, bias, gain in genes[0]]
+        connections = [Connection(key(a), key(b), weight, on) for a, b, weight, on in genes[1]]
+        return cls(n_inputs, n_outputs, tuple(nodes), tuple(connections), recurrent)
