@@ -62,7 +62,12 @@ function(add_kernel module)
   endforeach()
 endfunction()
 
-add_kernel(_core)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/native" native/*.pyx)
+list(TRANSFORM modules REPLACE "\\.pyx$" "")
+list(REMOVE_ITEM modules _cpu)
+foreach(module IN LISTS modules)
+  add_kernel(${module})
+endforeach()
 
 cython_transpile(native/_cpu.pyx LANGUAGE C MODULE_NAME rewardsmith.kernels._cpu OUTPUT_VARIABLE cpu_c)
 python_add_library(_cpu MODULE "${cpu_c}" WITH_SOABI)

@@ -5,7 +5,7 @@ from libc.string cimport memmove, memset
 
 
 cdef struct Inventions:
-    # The connections that were split in this generation, so that the same split gives the same node.
+    # The connections that were split in this generation, so the same split gives the same node.
     int next_id
     int mask  # the table has mask + 1 entries, at least twice the population
     int64_t* innovation

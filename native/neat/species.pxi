@@ -79,7 +79,9 @@ cdef inline double weigh(const double* terms, const double* weights, int n_terms
     return total
 
 
-cdef void measure_species(Evolution* it, const Species* species, const double* terms) noexcept nogil:
+cdef void measure_species(
+    Evolution* it, const Species* species, const double* terms
+) noexcept nogil:
     """Fill `it.measure` with the mean terms of the members that stand for the species."""
     cdef int how = it.settings.species_measure, first = 0, count = 1, term, genome
     if how == BY_MIN:

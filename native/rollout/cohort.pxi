@@ -96,7 +96,9 @@ cdef class Cohort:
             if self.is_known(it, index):
                 memcpy(outcome, parents, self.width * sizeof(double))
             else:
-                self.episodes[n_queued] = Episode(it.genomes + index, training.variant, seed, outcome)
+                self.episodes[n_queued] = Episode(
+                    it.genomes + index, training.variant, seed, outcome
+                )
                 self.expected_ticks[n_queued] = parents[TICKS]
                 n_queued += 1
         return n_queued
@@ -180,8 +182,8 @@ cdef class Cohort:
 
     def species(self, int index):
         cdef Evolution* it = &self.training(index).evolution
-        cdef Species species
-        return [(species.id, species.size, species.improved) for species in it.species[:it.n_species]]
+        cdef Species each
+        return [(each.id, each.size, each.improved) for each in it.species[:it.n_species]]
 
     @property
     def busy_share(self):

@@ -147,7 +147,7 @@ cdef void activate_lanes(Lanes* lanes) noexcept nogil:
 cdef int activate_all(
     Shape shape, const Genome* genomes, const float[:, ::1] inputs, float[:, :, ::1] outputs
 ) except -1 nogil:
-    """Run each genome over the samples, in order; a recurrent one remembers from one to the next."""
+    """Run each genome over the samples in order, which a recurrent one takes as a sequence."""
     cdef Lanes lanes
     cdef Size size = Size(0, 0)
     cdef int n_genomes = outputs.shape[0], first = 0, n_loaded, lane, index

@@ -123,7 +123,8 @@ cdef void wire(const Genome* genome, Wiring* wiring) noexcept nogil:
     cdef int row, slot, at, n_terms = 0
     order_hidden(genome, wiring)
     for row in range(block.n_outputs + block.n_hidden):
-        node = genome.nodes + (row if row < block.n_outputs else wiring.node_of[row - block.n_outputs])
+        node = genome.nodes
+        node += row if row < block.n_outputs else wiring.node_of[row - block.n_outputs]
         block.first[row] = n_terms
         connection = genome.connections + find_connection(genome, innovation_of(0, node.id))
         while connection < end and target_of(connection) == node.id:

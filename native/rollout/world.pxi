@@ -2,7 +2,7 @@
 
 from libc.stdint cimport uint64_t
 
-# An outcome is a row of doubles. The shaped fitness is terms[0] + the sum of terms[1 + i] * reward i.
+# An outcome is a row of doubles. Shaped fitness is terms[0] + the sum of terms[1 + i] * reward i.
 cdef enum:
     TICKS
     SCORE  # the true measure
@@ -19,7 +19,9 @@ cdef struct WorldTable:
     int n_rewards
     int n_variants  # of the world, such as levels; each lane plays its own
     bint seeded  # if not, a genome always has the same outcome and need not run twice
-    void (*reset)(const void* data, void* state, int lane, int variant, uint64_t seed) noexcept nogil
+    void (*reset)(
+        const void* data, void* state, int lane, int variant, uint64_t seed
+    ) noexcept nogil
     # Inputs and outputs are [index * LANES + lane].
     void (*observe)(const void* data, void* state, float* inputs) noexcept nogil
     # Acts, sets running[lane] to 1 or 0, and returns their sum. A lane that ended stays ended.

@@ -115,8 +115,8 @@ cdef class SkylineGame:
 
     def fields(self):
         cdef const int* words = <const int*>&self.runners
-        cdef size_t index
-        return [words[index * LANES] for index in range(sizeof(RunnersStruct) // sizeof(int) // LANES)]
+        cdef size_t n_fields = sizeof(RunnersStruct) // sizeof(int) // LANES, field
+        return [words[field * LANES] for field in range(n_fields)]
 
     def outcome(self):
         cdef double[TERMS + 5] outcome

@@ -18,7 +18,8 @@ MEAN = 1 << 24
 
 def has_term(block: Block, weight: i32) -> bool:
     number: f32 = block.weight[weight]
-    return number == number
+    present: bool = number == number
+    return present
 
 
 def weighted(block: Block, weight: i32, value: i32) -> f32:

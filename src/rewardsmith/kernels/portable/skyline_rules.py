@@ -159,7 +159,7 @@ def jump(state: Runners, lane: i32) -> i32:
 
 
 def record(state: Runners, lane: i32, killed: bool) -> None:
-    """Add this tick to the outcome, and end the run on a clear, a last death, a stall or the cap."""
+    """Add this tick to the outcome. The run ends on a clear, a last death, a stall or the cap."""
     running: i32 = state.running[lane]
     goal_x: i32 = state.goal_x[lane]
     x: i32 = min(state.x[lane], goal_x)
@@ -269,7 +269,8 @@ def reset(state: Runners, lane: i32, table: Ints, level: i32) -> None:
 
 def max_px(state: Runners, lane: i32, table: Ints) -> i32:
     """Return the furthest pixel reached, counted from the start."""
-    return (state.furthest[lane] - table[state.level[lane] + SPAWNS]) >> PIXEL_SHIFT
+    start_x: i32 = table[state.level[lane] + SPAWNS]
+    return i32(state.furthest[lane] - start_x) >> PIXEL_SHIFT
 
 
 def cleared(state: Runners, lane: i32) -> i32:

@@ -4,6 +4,16 @@ from ._config import Choice, NeatConfig, Trait
 from ._genome import Connection, Genome, Node
 from ._neat import Generation, Neat
 
-__all__ = ["Choice", "Connection", "Generation", "Genome", "Neat", "NeatConfig", "Node", "Trait"]
+__all__ = [
+    "ENGINE_VERSION",
+    "Choice",
+    "Connection",
+    "Generation",
+    "Genome",
+    "Neat",
+    "NeatConfig",
+    "Node",
+    "Trait",
+]
 
 ENGINE_VERSION = 1  # raised by any change to the bytes that the engine gives

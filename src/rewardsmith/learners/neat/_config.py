@@ -86,28 +86,28 @@ class NeatConfig:
     enabled_share: float = 1.0  # the chance that a new connection is enabled
 
     # Mutation of numbers and kinds.
-    weight: Trait = Trait()
-    bias: Trait = Trait()
+    weight: Trait = Trait(init_stdev=2.0)
+    bias: Trait = Trait(replace_rate=0.01)
     response: Trait = FIXED_RESPONSE
     activation: Choice = Choice("sigmoid")
     aggregation: Choice = Choice("sum")
     power_octaves: float = 0.0  # a child's nudges are all scaled by up to 2**±this, at random
-    enable_rate: float = 0.01  # the chance that a disabled connection is enabled
+    enable_rate: float = 0.1  # the chance that a disabled connection is enabled
     disable_rate: float = 0.0
 
     # Mutation of structure: chances for each child.
     node_add_prob: float = 0.2
-    node_delete_prob: float = 0.0
-    conn_add_prob: float = 0.5
-    conn_delete_prob: float = 0.0
+    node_delete_prob: float = 0.03
+    conn_add_prob: float = 0.8
+    conn_delete_prob: float = 0.05
     single_structural_mutation: bool = False  # at most one of the four
-    structural_mutation_surer: bool = False  # adding a connection that exists enables it
+    structural_mutation_surer: bool = True  # adding a connection that exists enables it
 
     # Species.
-    compatibility_threshold: float = 3.0
+    compatibility_threshold: float = 2.0
     compatibility_disjoint_coefficient: float = 1.0
     compatibility_weight_coefficient: float = 0.5
-    target_species: int = 0  # if not 0, the threshold moves each generation towards this many
+    target_species: int = 10  # if not 0, the threshold moves each generation towards this many
     species_fitness_func: str = "max"  # what must improve; one of SPECIES_MEASURES
     max_stagnation: int = 15  # generations without improvement before a species dies out
     species_elitism: int = 2  # this many of the best species never do
@@ -115,7 +115,7 @@ class NeatConfig:
     # Reproduction.
     elitism: int = 1  # members of each species that are copied unchanged
     survival_threshold: float = 0.2  # the share of a species that may be parents
-    crossover_rate: float = 0.75
+    crossover_rate: float = 0.5
     min_species_size: int = 2
     size_inertia: float = 0.0  # how far a species' size holds against its change in fitness
 

@@ -69,7 +69,9 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
             if each.target not in sources or not (each.source in sources or each.source in inputs):
                 raise ValueError(f"{each} joins a node that the genome does not have")
             if each.source in sources[each.target]:
-                raise ValueError(f"the connection from {each.source} to {each.target} appears twice")
+                raise ValueError(
+                    f"the connection from {each.source} to {each.target} appears twice"
+                )
             if not abs(each.weight) <= MAX_FLOAT32:
                 raise ValueError(f"{each} needs a finite weight")
             sources[each.target].add(each.source)

@@ -5,6 +5,7 @@ from ._level import Level, built_in_levels
 from ._training import HAND_TUNED, SKYLINE_NEAT
 
 __all__ = [
+    "GAME_VERSION",
     "HAND_TUNED",
     "SKILLS",
     "SKYLINE_NEAT",

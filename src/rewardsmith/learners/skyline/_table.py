@@ -29,7 +29,9 @@ def pack(field: int, values: NDArray[np.generic] | int) -> Words:
 def shifted(grid: Grid, down: int, right: int, outside: bool = False) -> Grid:
     """Return, for each cell, the cell so many rows down and columns right of it."""
     reach = max(abs(down), abs(right))
-    padded = np.pad(np.pad(grid, ((reach, reach), (0, 0))), ((0,), (reach,)), constant_values=outside)
+    padded = np.pad(
+        np.pad(grid, ((reach, reach), (0, 0))), ((0,), (reach,)), constant_values=outside
+    )
     top, left = reach + down, reach + right
     return padded[top : top + grid.shape[0], left : left + grid.shape[1]]
 
@@ -123,7 +125,10 @@ def enemy_words(level: Level, shape: tuple[int, ...]) -> Words:
 def make_table(level: Level) -> Words:
     tiles = np.pad(level.tiles, ((SKY_ROWS, PIT_ROWS), (0, 0)), constant_values=EMPTY)
     spawns = [
-        (column * layout.TILE + layout.TILE // 2, (row + SKY_ROWS + 1) * layout.TILE - rules.HALF_HEIGHT)
+        (
+            column * layout.TILE + layout.TILE // 2,
+            (row + SKY_ROWS + 1) * layout.TILE - rules.HALF_HEIGHT,
+        )
         for column, row in level.spawns
     ]
     header = np.empty(layout.SPAWNS + 2 * len(spawns), dtype=np.int32)

@@ -17,10 +17,13 @@ SKYLINE_NEAT = NeatConfig(
     activation=Choice("clamped"),
     weight=Trait(mutate_rate=0.2, mutate_power=0.8, replace_rate=0.01),
     bias=Trait(mutate_rate=0.2, mutate_power=0.8, replace_rate=0.01),
+    enable_rate=0.01,
     node_add_prob=0.03,
     node_delete_prob=0.02,
     conn_add_prob=0.1,
     conn_delete_prob=0.1,
+    structural_mutation_surer=False,
     compatibility_threshold=1.2,
     target_species=5,
+    crossover_rate=0.75,
 )

@@ -1,0 +1,1 @@
+"""Speed targets (``pytest bench``) and long studies (``python -m bench.studies.NAME``)."""

@@ -1,0 +1,6 @@
+"""``python -m rewardsmith`` is the ``rewardsmith`` command."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""The ``rewardsmith`` command. Results go to standard output, and progress to standard error.
+
+A command imports the library only when it runs, so that ``--help`` is quick.
+"""
+
+import sys
+
+import typer
+
+from . import _compare, _evolve, _inspect, _train
+
+app = typer.Typer(
+    help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(_evolve.evolve)
+app.command()(_evolve.resume)
+app.command()(_inspect.stats)
+app.command()(_inspect.verify)
+app.command()(_train.train)
+app.command()(_compare.compare)
+
+
+def main() -> None:
+    """Run the command. Bad input exits with 2, and a failure of the system with 3."""
+    try:
+        app(prog_name="rewardsmith")
+    except (ValueError, OSError, MemoryError) as error:
+        print(f"error: {str(error) or 'out of memory'}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ValueError) else 3)

@@ -1,0 +1,48 @@
+"""``compare``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import _options as options
+
+
+def compare(
+    schedule: Annotated[
+        str,
+        Argument(
+            metavar="SCHEDULE",
+            help="A run's folder, a file of a controller or table, or NAME=VALUE[,NAME=VALUE...].",
+        ),
+    ],
+    task: options.TaskName = "skyline",
+    level: options.LevelName = None,
+    skill: options.Skill = None,
+    rewards: options.Rewards = None,
+    seeds: Annotated[int, Option(metavar="N", help="How many seeds to train both on.")] = 100,
+    seed: options.Seed = 7,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Test a schedule against the hand-tuned rewards, on fresh seeds."""
+    from rewardsmith import evidence
+    from rewardsmith.trial import load_schedule
+
+    from . import _summary
+    from ._display import Display
+
+    chosen = options.make_task(task, rewards, level=level, skill=skill)
+    is_inline = "=" in schedule and not Path(schedule).exists()
+    given = (
+        options.parse_rewards(schedule.split(",")) if is_inline else load_schedule(Path(schedule))
+    )
+    with Display(total=2 * seeds) as display:
+        verdict = evidence.compare(
+            chosen, given, seeds=seeds, seed=seed, workers=workers, listeners=[display]
+        )
+    if as_json:
+        costs = {"trainings": 2 * seeds, "ticks": display.n_ticks, "seconds": display.seconds}
+        options.print_json(costs | {"verdict": verdict, "baseline": chosen.hand_tuned})
+    else:
+        _summary.print_verdict(verdict, chosen.hand_tuned)

@@ -1,0 +1,89 @@
+"""Progress on standard error: one live line on a terminal, and plain lines when piped."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from rewardsmith.search import Observer, Plan
+from rewardsmith.trial import Job, Training, Trial
+
+LIVE_SECONDS = 0.1  # between updates
+FIRST_LINE_SECONDS = 2.0  # early, so that a log soon shows how long the run will take
+LINE_SECONDS = 10.0
+
+
+class Display(Observer):
+    """Shows the phase, the time left and the ticks per second. Use it in a ``with`` block."""
+
+    def __init__(self, total: int = 0, unit: str = "trainings") -> None:
+        self._total = total
+        self._unit = unit
+        self._n_done = 0
+        self._n_recalled = 0
+        self.n_ticks = 0
+        self.seconds = 0.0
+        self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self._is_live = self._console.is_interactive
+        self._next_update = 0.0 if self._is_live else FIRST_LINE_SECONDS
+        self._bar = Progress(
+            TextColumn("{task.description:<11}"),
+            BarColumn(bar_width=20),
+            TextColumn("{task.fields[status]}"),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+        )
+        self._line = self._bar.add_task("starting", status="")
+
+    def __enter__(self) -> Self:
+        if self._is_live:
+            self._bar.start()
+        self._start = time.perf_counter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds = time.perf_counter() - self._start
+        if self._is_live:
+            self._bar.stop()
+
+    def planned(self, plans: Sequence[Plan]) -> None:
+        self._total = sum(plan.trainings for plan in plans)
+
+    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
+        self._n_done += 1
+        if recalled:
+            self._n_recalled += 1
+        else:
+            self.n_ticks += training.ticks
+            self._show(job.phase)
+
+    def watch(self, trial: Trial) -> None:
+        """Follow a single training."""
+        self._n_done, self.n_ticks = trial.generation, trial.ticks
+        self._show("training")
+
+    def _show(self, phase: str) -> None:
+        elapsed = time.perf_counter() - self._start
+        if elapsed < self._next_update:
+            return
+        self._next_update = elapsed + (LIVE_SECONDS if self._is_live else LINE_SECONDS)
+        left = elapsed * (self._total - self._n_done) / (self._n_done - self._n_recalled)
+        status = (
+            f"{self._n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
+        )
+        if self.n_ticks:
+            status += f", {self.n_ticks / elapsed / 1e6:,.0f} M ticks/s"
+        if self._is_live:
+            self._bar.update(
+                self._line,
+                description=phase,
+                completed=self._n_done,
+                total=self._total,
+                status=status,
+            )
+        else:
+            self._console.print(f"{phase}: {status}")

@@ -1,0 +1,115 @@
+"""``evolve`` and ``resume``."""
+
+import shlex
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from . import _options as options
+
+if TYPE_CHECKING:
+    from rewardsmith.runs import Result
+
+INTERRUPTED = 130
+
+
+def evolve(
+    task: options.TaskName = "skyline",
+    level: options.LevelName = None,
+    skill: options.Skill = None,
+    rewards: options.Rewards = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="smoke, quick (the default) or full.")
+    ] = None,
+    budget: Annotated[
+        int | None, Option(metavar="N", help="The most trainings to spend, in place of a preset.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show how the budget would be split, and train nothing.")
+    ] = False,
+    seed: options.Seed = 7,
+    workers: options.Workers = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder.  [default: a new one in runs/]")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search for a reward controller, and test it against the hand-tuned rewards."""
+    from rewardsmith import runs
+
+    from . import _summary
+    from ._display import Display
+
+    chosen = options.make_task(task, rewards, level=level, skill=skill)
+    if dry_run:
+        plan = runs.evolve(chosen, preset=preset, budget=budget, dry_run=True)
+        _summary.print_plan(plan, as_json)
+        return
+    folder = out or _new_folder(chosen.kind)
+    with _resumable(folder), Display() as display:
+        result = runs.evolve(
+            chosen,
+            seed=seed,
+            preset=preset,
+            budget=budget,
+            workers=workers,
+            out=folder,
+            observers=[display],
+        )
+    _print(result, as_json)
+
+
+def resume(
+    folder: options.RunFolder,
+    budget: Annotated[
+        int | None, Option(metavar="N", help="Extend the run to this total of trainings.")
+    ] = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Finish an interrupted run, or extend a finished one."""
+    from rewardsmith import runs
+
+    from ._display import Display
+
+    with _resumable(folder), Display() as display:
+        result = runs.resume(folder, budget=budget, workers=workers, observers=[display])
+    _print(result, as_json)
+
+
+def _print(result: "Result", as_json: bool) -> None:
+    from . import _summary
+
+    if as_json:
+        names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
+        options.print_json({name: getattr(result, name) for name in names})
+    else:
+        _summary.print_result(result)
+
+
+def _new_folder(kind: str) -> Path:
+    name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
+    paths = (Path("runs", f"{name}-{number}" if number > 1 else name) for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+@contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    """Say how to go on if the run stops early."""
+    from rewardsmith.runs import DATABASE
+
+    try:
+        yield
+    except (KeyboardInterrupt, OSError) as stop:
+        if (folder / DATABASE).exists():
+            command = f"rewardsmith resume {shlex.quote(str(folder))}"
+            print(f"Stopped. To go on from here: {command}", file=sys.stderr)
+        if isinstance(stop, KeyboardInterrupt):
+            raise Exit(INTERRUPTED) from None
+        raise

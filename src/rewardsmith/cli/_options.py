@@ -1,0 +1,58 @@
+"""Options that several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from rewardsmith.trial import BaseTask
+
+TaskName = Annotated[
+    str, Option("--task", metavar="NAME", help="skyline, or FILE.py:NAME for a Task of your own.")
+]
+LevelName = Annotated[
+    str | None,
+    Option("--level", metavar="NAME", help="Skyline Run's level.  [default: district01]"),
+]
+Skill = Annotated[
+    str | None, Option("--skill", metavar="NAME", help="expert (the default), skilled or novice.")
+]
+Rewards = Annotated[
+    list[str] | None,
+    Option("--reward", metavar="NAME=VALUE", help="Replace a hand-tuned value. May be repeated."),
+]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Workers = Annotated[
+    int | None, Option(metavar="N", help="Trainings at once.  [default: one for each core]")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+
+
+def parse_rewards(pairs: Iterable[str]) -> dict[str, float]:
+    rewards = {}
+    for pair in pairs:
+        name, _, value = map(str.strip, pair.rpartition("="))
+        if not name:
+            raise ValueError(f"a reward is given as NAME=VALUE, not {pair!r}")
+        if name in rewards:
+            raise ValueError(f"the reward {name} is given twice")
+        try:
+            rewards[name] = float(value)
+        except ValueError:
+            raise ValueError(f"the reward {name} must be a number, not {value!r}") from None
+    return rewards
+
+
+def make_task(name: str, rewards: list[str] | None, **options: Any) -> "BaseTask":
+    from rewardsmith.tasks import find_task
+
+    return find_task(name, **options).with_rewards(parse_rewards(rewards or ()))
+
+
+def print_json(result: object) -> None:
+    import msgspec
+
+    print(msgspec.json.encode(result, enc_hook=str).decode())

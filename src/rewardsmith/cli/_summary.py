@@ -1,0 +1,138 @@
+"""Results as text, on standard output."""
+
+import json
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from rewardsmith.evidence import ALPHA, MIN_SEEDS, Interval, Verdict, detectable_gain, number, span
+from rewardsmith.runs import CONTROLLER, Result
+from rewardsmith.search import VERDICT_BUDGET, MetaGenStats, Plan
+
+from ._options import print_json
+
+WIDTH = 100
+LABEL_WIDTH = 14
+
+
+def _line(label: str, text: str) -> None:
+    lines = textwrap.wrap(text, WIDTH - LABEL_WIDTH, break_long_words=False)
+    print(f"{label:<{LABEL_WIDTH}}" + f"\n{'':<{LABEL_WIDTH}}".join(lines))
+
+
+def _share(share: Interval) -> str:
+    return f"{share.estimate:.0%} ({share.low:.0%} to {share.high:.0%})"
+
+
+def _rewards(values: Mapping[str, float]) -> str:
+    return json.dumps(
+        {name: float(f"{value:.4g}") for name, value in values.items()}, ensure_ascii=False
+    )
+
+
+def _cost(count: int, unit: str, ticks: int, seconds: float) -> str:
+    cost = f"{count:,} {unit} in {number(seconds)} s"
+    return f"{cost}: {ticks:,} ticks, {ticks / seconds / 1e6:,.0f} M a second" if ticks else cost
+
+
+def print_verdict(verdict: Verdict, hand_tuned: Mapping[str, float]) -> None:
+    margin = Interval(verdict.margin, verdict.low, verdict.high, verdict.seeds)
+    _line("Verdict", verdict.outcome)
+    _line(
+        "Margin",
+        f"{span(margin)}: a {100 * (1 - verdict.alpha):g}% interval on {verdict.seeds} seeds",
+    )
+    _line(
+        "Objective",
+        f"{number(verdict.mean)} against the baseline's {number(verdict.baseline_mean)}",
+    )
+    _line("Baseline", _rewards(hand_tuned))
+    _line("Seeds won", f"{verdict.won:.0%}, and {verdict.tied:.0%} tied")
+    if verdict.clears and verdict.baseline_clears:
+        _line("Clear rate", f"{_share(verdict.clears)} against {_share(verdict.baseline_clears)}")
+    if verdict.failures or verdict.baseline_failures:
+        _line("Failed", f"{verdict.failures:.0%} against {verdict.baseline_failures:.0%}")
+    for name, check in structs.asdict(verdict.checks).items():
+        _line(name.capitalize(), f"{check.status}: {check.detail}")
+    _line("Advice", verdict.advice)
+
+
+def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
+    row = "{:>8}  {:>9}  {:>9}  {:>9}  {:>9}  {:>7}  {}"
+    print(row.format("meta-gen", "baseline", "best", "mean", "margin", "species", "champion"))
+    for each in series:
+        scores = map(number, (each.baseline_fitness, each.best_fitness, each.mean_fitness))
+        champion = (
+            f"{number(each.best_meta_fitness)} against {number(each.champion_baseline_fitness)}, "
+            f"from meta-gen {each.champion_meta_gen}"
+        )
+        print(row.format(each.meta_gen, *scores, number(each.margin, "+"), each.species, champion))
+    print()
+
+
+def print_result(result: Result) -> None:
+    verdict = result.verdict
+    if verdict is None:
+        _print_meta_generations(result.stats)
+    else:
+        rewards = result.settings.task.rewards
+        print_verdict(verdict, {name: reward.value for name, reward in rewards.items()})
+        print(f"{'Constants':<{LABEL_WIDTH}}{_rewards(result.constants)}")
+        if control := verdict.against_constants:
+            _line(
+                "",
+                f"are its average. Against them: {span(control)} on {control.seeds} seeds.",
+            )
+    for note in result.notes:
+        _line("Note", note)
+    _line("Spent", _cost(result.trainings, "trainings", result.ticks, result.seconds))
+    if result.path:
+        print(f"{'Controller':<{LABEL_WIDTH}}{result.path / CONTROLLER}")
+
+
+def print_training(facts: Mapping[str, Any]) -> None:
+    if facts["objective"] is None:
+        _line("Failed", "a score was not finite")
+    else:
+        _line("Objective", number(facts["objective"]))
+        unit = "" if facts["best_max_px"] is None else " px"
+        _line("Best score", number(facts["best_score"]) + unit)
+    first = facts["first_clear_generation"]
+    _line("First clear", "none" if first is None else f"generation {first}")
+    _line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
+
+
+def print_plan(plan: Plan, as_json: bool) -> None:
+    gain = detectable_gain(plan.test_seeds, ALPHA) if plan.test_seeds >= MIN_SEEDS else None
+    if as_json:
+        print_json(
+            {
+                "trainings": plan.trainings,
+                "costs": plan.costs,
+                "plan": plan,
+                "detectable_gain": gain,
+            }
+        )
+        return
+    rounds = ", ".join(f"{controllers} × {seeds}" for controllers, seeds in plan.rounds)
+    details = {
+        "pilot": "of the baseline, to find the scale of the scores",
+        "search": f"{plan.meta_gens} meta-generations of controllers × seeds: {rounds}",
+        "validation": f"{plan.finalists} finalists × {plan.validation_seeds} seeds",
+        "persistence": f"controller and baseline × {plan.persistence_seeds} later search seeds",
+        "test": f"controller and baseline × {plan.test_seeds} seeds",
+        "control": f"the controller's average × {plan.control_seeds} of the test seeds",
+    }
+    for phase, cost in plan.costs.items():
+        if cost:
+            _line(phase.capitalize(), f"{cost:>7,}  {details[phase]}")
+    _line("Total", f"{plan.trainings:>7,}  trainings at most")
+    if gain is None:
+        _line("Detects", f"nothing: an outcome needs a budget of at least {VERDICT_BUDGET}")
+    else:
+        _line(
+            "Detects",
+            f"a gain of {gain:.2f} standard deviations of the per-seed difference, 4 times in 5",
+        )

@@ -1,0 +1,186 @@
+"""Starting a run, and taking one up again."""
+
+import os
+import time
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, overload
+
+from msgspec import structs
+
+from rewardsmith import _checks
+from rewardsmith.search import (
+    MIN_BUDGET,
+    SEARCH_VERSION,
+    SMOKE_PLAN,
+    Observer,
+    Plan,
+    Study,
+    make_plan,
+)
+from rewardsmith.tasks import current_versions, restore_task
+from rewardsmith.trial import BaseTask, Lab, check_workers
+
+from ._format import Settings, Stage
+from ._reader import Run
+from ._result import Result
+from ._writer import Writer, created, locked
+
+PathLike = str | os.PathLike[str]
+
+SMOKE = "smoke"
+SMOKE_PILOT_SEEDS = 2
+
+
+@overload
+def evolve(
+    task: BaseTask,
+    *,
+    seed: int = ...,
+    preset: str | None = ...,
+    budget: int | None = ...,
+    workers: int | None = ...,
+    out: PathLike | None = ...,
+    observers: Sequence[Observer] = ...,
+    dry_run: Literal[False] = ...,
+) -> Result: ...
+@overload
+def evolve(
+    task: BaseTask, *, preset: str | None = ..., budget: int | None = ..., dry_run: Literal[True]
+) -> Plan: ...
+def evolve(
+    task: BaseTask,
+    *,
+    seed: int = 7,
+    preset: str | None = None,
+    budget: int | None = None,
+    workers: int | None = None,
+    out: PathLike | None = None,
+    observers: Sequence[Observer] = (),
+    dry_run: bool = False,
+) -> Result | Plan:
+    """Search for a controller, pick one on validation seeds, and test it against the baseline.
+
+    Args:
+        seed: With the task and budget, it fixes every byte of a built-in task's run.
+        preset: ``"smoke"``, which tests nothing, ``"quick"`` (the default) or ``"full"``.
+        budget: The most trainings to spend on all phases, in place of a preset's.
+        workers: Trainings at once; the result does not depend on it.
+        out: A folder to keep the run in. Without one, nothing is written.
+        observers: Told of each step, to show progress.
+        dry_run: Train nothing, and return how the budget would be split.
+
+    Raises:
+        ValueError: A setting is wrong, or ``out`` already holds a run.
+    """
+    if not isinstance(task, BaseTask):
+        raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
+    if all(reward.is_fixed for reward in task.rewards.values()):
+        raise ValueError("no reward can move: each is a plain 0 or has low == high")
+    check_workers(workers)
+    seed = _checks.seed(seed)
+    name = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
+    needs_pilot = task.scale(seed) is None
+    if name != SMOKE:
+        total = task.presets[name] if budget is None else budget
+        plan = make_plan(total, needs_pilot=needs_pilot)
+    elif budget is None:
+        task = task.for_smoke()
+        plan = structs.replace(SMOKE_PLAN, pilot_seeds=SMOKE_PILOT_SEEDS * needs_pilot)
+        total = plan.trainings
+    else:
+        raise ValueError("the smoke preset has a fixed size, so it takes no budget")
+    if dry_run:
+        return plan
+
+    stage = Stage(int(total), plan)
+    sized_by = name if budget is None else None
+    settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"))
+    if out is None:
+        start = time.perf_counter()
+        study = conduct(task, seed, [stage], workers, observers)
+        seconds = time.perf_counter() - start
+        return Result.of(study.conclusions[-1], study.stats, seconds, settings, None)
+    with created(Path(out), settings, stage), Run(out) as run:
+        return _carry_on(run, task, None, workers, observers)
+
+
+def resume(
+    path: PathLike,
+    *,
+    task: BaseTask | None = None,
+    budget: int | None = None,
+    workers: int | None = None,
+    observers: Sequence[Observer] = (),
+) -> Result:
+    """Finish an interrupted run, with the bytes that it would have had.
+
+    Args:
+        task: The run's task, if it was made in Python.
+        budget: A larger total to extend the run to. It searches on and is tested on new seeds.
+
+    Raises:
+        ValueError: The run is damaged, in use, or from other versions, or the task has changed.
+    """
+    check_workers(workers)
+    with Run(path) as run:
+        run.check()
+        with locked(run.path):
+            return _carry_on(run, task_of(run, task), _extension(run, budget), workers, observers)
+
+
+def task_of(run: Run, given: BaseTask | None) -> BaseTask:
+    """Return the task that will repeat a run's trainings."""
+    settings = run.settings
+    settings.check_versions(current_versions(settings.task.kind))
+    task = given or restore_task(settings.task)
+    if settings.preset == SMOKE:
+        task = task.for_smoke()
+    settings.check_task(task)
+    return task
+
+
+def conduct(
+    task: BaseTask,
+    seed: int,
+    stages: Sequence[Stage],
+    workers: int | None,
+    observers: Sequence[Observer],
+    folder: Path | None = None,
+) -> Study:
+    for observer in observers:
+        observer.planned([stage.plan for stage in stages])
+    with Lab(task, workers, observers, folder) as lab:
+        study = Study(lab, seed, observers)
+        for stage in stages:
+            study.run_stage(stage.plan, stage.budget)
+    return study
+
+
+def _extension(run: Run, budget: int | None) -> Stage | None:
+    last = run.stages[-1]
+    if budget is None or _checks.whole("budget", budget, 1, 2**62) == last.budget:
+        return None
+    if budget < last.budget + MIN_BUDGET:
+        raise ValueError(
+            f"the run's budget is already {last.budget:,}, and the new one is a total: "
+            f"it must be at least {last.budget + MIN_BUDGET:,}, not {budget:,}"
+        )
+    return Stage(int(budget), make_plan(budget - last.budget, needs_pilot=False, earlier=last.plan))
+
+
+def _carry_on(
+    run: Run,
+    task: BaseTask,
+    extension: Stage | None,
+    workers: int | None,
+    observers: Sequence[Observer],
+) -> Result:
+    with Writer(run) as writer:
+        if extension:
+            writer.add_stage(extension)
+        conduct(
+            task, run.settings.seed, run.stages, workers, [writer, *observers], run.path / "trials"
+        )
+    return run.result()

@@ -1,0 +1,144 @@
+"""Format 1 of a run's database (see docs/formats.md): numbered JSON records with checksums."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from rewardsmith.learners.neat import Genome
+from rewardsmith.search import SEARCH_VERSION, Plan
+from rewardsmith.trial import BaseTask, TaskSpec, Training
+
+DATABASE = "run.sqlite"
+CONTROLLER = "controller.json"
+APPLICATION_ID = int.from_bytes(b"RwSm")
+FORMAT_VERSION = 1
+TABLES = ("settings", "stages", "candidates", "trainings", "stats", "conclusions", "seconds")
+TOTAL_SECONDS = -1  # its number in `seconds`, where the others are meta-generations
+
+
+class Settings(msgspec.Struct, frozen=True):
+    task: TaskSpec
+    seed: int
+    preset: str | None
+    search_version: int
+    release: str  # of rewardsmith, for the reader: it is the versions that are compared
+
+    @property
+    def versions(self) -> dict[str, int]:
+        return self.task.versions | {"search": self.search_version}
+
+    def check_versions(self, current: Mapping[str, int]) -> None:
+        for part, version in {**current, "search": SEARCH_VERSION}.items():
+            if self.versions.get(part) != version:
+                raise ValueError(
+                    f"the run was made with {part} version {self.versions.get(part)} (rewardsmith "
+                    f"{self.release}) and this is {part} version {version}, which gives other "
+                    "bytes. It can be read, but only that release can resume or verify it."
+                )
+
+    def check_task(self, task: BaseTask) -> None:
+        """Refuse a task that is not the one that the run began with."""
+        ours, theirs = (
+            msgspec.json.decode(msgspec.json.encode(x)) for x in (task.spec(), self.task)
+        )
+        for fields in (ours, theirs):
+            fields |= fields.pop("options") | {"rewards": list(fields["rewards"].items())}
+            fields.pop("source", None)
+        for name in theirs:
+            if ours.get(name) != theirs[name]:
+                raise ValueError(
+                    f"the task has changed since the run began: its {name} was "
+                    f"{theirs[name]!r:.200} and is now {ours.get(name)!r:.200}"
+                )
+
+
+class Stage(msgspec.Struct, frozen=True):
+    """The first part of a run, or an extension. ``budget`` is the run's total at its end."""
+
+    budget: int
+    plan: Plan
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    meta_gen: int
+    genome: Genome
+
+
+class Entry(msgspec.Struct, frozen=True, gc=False):
+    """A training and what it was for. Candidate 0 is the baseline, -1 a controller's average."""
+
+    phase: str
+    candidate: int
+    seed: int
+    training: Training
+
+
+def checksum(number: int, body: str) -> int:
+    return zlib.crc32(body.encode(), number % 2**32)
+
+
+def encode(record: object) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def insert(database: sqlite3.Connection, table: str, number: int, body: str) -> None:
+    """Add a record. One that is there stays as it is, except the total time, which moves on."""
+    verb = "REPLACE" if number == TOTAL_SECONDS else "INSERT OR IGNORE"
+    database.execute(
+        f"{verb} INTO {table} VALUES (?, ?, ?)", (number, body, checksum(number, body))
+    )
+
+
+def new_database(settings: Settings, stage: Stage) -> bytes:
+    """Return the file of a run that has not yet trained anything."""
+    database = sqlite3.connect(":memory:")
+    try:
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        database.execute("PRAGMA page_size = 16384")
+        for table in TABLES:
+            columns = "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
+            database.execute(f"CREATE TABLE {table} ({columns})")
+        insert(database, "settings", 0, encode(settings))
+        insert(database, "stages", 0, encode(stage))
+        database.commit()
+        return database.serialize()
+    finally:
+        database.close()
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Open a run's database. Any other file is refused by its header, before SQLite touches it."""
+    try:
+        with path.open("rb") as file:
+            header = file.read(100)
+    except OSError as error:
+        raise ValueError(
+            f"there is no run in {path.parent}: {path.name}: {error.strerror}"
+        ) from None
+    if (
+        not header.startswith(b"SQLite format 3\0")
+        or int.from_bytes(header[68:72]) != APPLICATION_ID
+    ):
+        raise ValueError(f"{path} is not a rewardsmith run, or its header is damaged")
+    if (version := int.from_bytes(header[60:64])) != FORMAT_VERSION:
+        raise ValueError(
+            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}; "
+            "a newer rewardsmith may open it"
+        )
+    # Not read-only: a reader must be able to undo a write that was cut short.
+    uri = f"{path.resolve().as_uri()}?mode=rw"
+    return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Report whatever goes wrong in reading a database as damage."""
+    try:
+        yield
+    except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeError) as error:
+        raise ValueError(f"{path} is damaged: {error}") from None

@@ -1,0 +1,120 @@
+"""Reading a run's folder, whether the run is finished, interrupted or still going."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self, TypeVar
+
+import msgspec
+
+from rewardsmith.search import Conclusion, MetaGenStats
+
+from . import _format
+from ._format import Candidate, Entry, Settings, Stage
+from ._result import Result
+
+Record = TypeVar("Record")
+
+PAGE = 1000  # records read at once: a reader holds up the writer only while it fetches these
+
+
+class Run:
+    """A stored run, for use in a ``with`` block. It opens whatever versions made it.
+
+    Raises:
+        ValueError: There is no run there, or its file is damaged, foreign or from a newer release.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        given = Path(path)
+        self.path = given.parent if given.name == _format.DATABASE else given
+        self._file = self.path / _format.DATABASE
+        self._database = _format.connect(self._file)
+        try:
+            self.settings = self._first("settings", Settings)
+            self._first("stages", Stage)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for _, stage in self.records("stages", Stage)]
+
+    @property
+    def conclusions(self) -> list[Conclusion]:
+        """One for each stage that has ended."""
+        return [conclusion for _, conclusion in self.records("conclusions", Conclusion)]
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.conclusions) == len(self.stages)
+
+    @property
+    def stats(self) -> list[MetaGenStats]:
+        return [stats for _, stats in self.records("stats", MetaGenStats)]
+
+    @property
+    def seconds(self) -> float:
+        """The wall time that the run has had so far."""
+        total = _format.TOTAL_SECONDS
+        return dict(self.records("seconds", float, total, total + 1)).get(total, 0.0)
+
+    def candidates(self) -> Iterator[tuple[int, Candidate]]:
+        return self.records("candidates", Candidate)
+
+    def trainings(self, first: int = 0, stop: int = 2**62) -> Iterator[tuple[int, Entry]]:
+        """Yield the stored trainings with their numbers, in the order in which they were asked."""
+        return self.records("trainings", Entry, first, stop)
+
+    def result(self) -> Result:
+        """Return the result of the last stage that ended."""
+        if not (conclusions := self.conclusions):
+            raise ValueError(f"the run in {self.path} has not finished; resume it")
+        return Result.of(conclusions[-1], self.stats, self.seconds, self.settings, self.path)
+
+    def check(self) -> None:
+        """Read the whole file, and raise a ``ValueError`` if any of it is damaged."""
+        with _format.reading(self._file):
+            (problem,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
+            if problem != "ok":
+                raise sqlite3.DatabaseError(problem)
+        for table in _format.TABLES:
+            for _ in self.bodies(table):
+                pass
+
+    def records(
+        self, table: str, kind: type[Record], first: int = -1, stop: int = 2**62
+    ) -> Iterator[tuple[int, Record]]:
+        with _format.reading(self._file):
+            for number, body in self.bodies(table, first, stop):
+                yield number, msgspec.json.decode(body, type=kind)
+
+    def bodies(self, table: str, first: int = -1, stop: int = 2**62) -> Iterator[tuple[int, str]]:
+        """Yield a table's records from ``first`` and before ``stop``, as checked JSON."""
+        query = f"SELECT * FROM {table} WHERE number >= ? AND number < ? ORDER BY 1 LIMIT {PAGE}"
+        with _format.reading(self._file):
+            while rows := self._database.execute(query, (first, stop)).fetchall():
+                for number, body, checksum in rows:
+                    sound = isinstance(body, str) and _format.checksum(number, body) == checksum
+                    if not sound or number < first:
+                        raise sqlite3.DatabaseError(
+                            f"record {number} of {table} fails its checksum"
+                        )
+                    yield number, body
+                    first = number + 1
+
+    def _first(self, table: str, kind: type[Record]) -> Record:
+        for _, record in self.records(table, kind, 0, 1):
+            return record
+        raise ValueError(f"{self._file} is damaged: it has no {table}")

@@ -1,0 +1,62 @@
+"""What ``evolve`` and ``resume`` return."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from rewardsmith.evidence import Verdict
+from rewardsmith.search import Conclusion, MetaGenStats
+from rewardsmith.trial import Controller
+
+from ._format import Settings
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished run.
+
+    Attributes:
+        verdict: On the controller; None for a smoke run, which tests nothing.
+        constants: The controller's average over its validation trainings, as plain rewards.
+        stats: One for each meta-generation.
+        trainings: What the whole run spent, as are ``ticks`` and ``seconds``.
+        path: The run's folder, if it has one.
+    """
+
+    verdict: Verdict | None
+    controller: Controller = field(repr=False)
+    constants: dict[str, float]
+    stats: list[MetaGenStats] = field(repr=False)
+    trainings: int
+    ticks: int
+    seconds: float
+    settings: Settings = field(repr=False)
+    path: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        end: Conclusion,
+        stats: list[MetaGenStats],
+        seconds: float,
+        settings: Settings,
+        path: Path | None,
+    ) -> Self:
+        found = end.verdict, end.controller, end.constants
+        return cls(*found, stats, end.trainings, end.ticks, seconds, settings, path)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the result should know."""
+        notes = [
+            f"The reward {name} is a plain 0, so it stayed 0. Give it a range to search it: "
+            "Reward(0, low=..., high=...)."
+            for name, reward in self.settings.task.rewards.items()
+            if reward.value == 0 and reward.low is None
+        ]
+        if self.verdict is None:
+            notes.append(
+                "A smoke run is not evidence: the best of 6 controllers on one seed beats the "
+                "baseline 6 times in 7 by luck alone. The quick preset ends in a verdict."
+            )
+        return notes

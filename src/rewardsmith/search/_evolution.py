@@ -1,0 +1,176 @@
+"""NEAT over controllers, a meta-generation at a time."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rewardsmith.learners.neat import Choice, Genome, Neat, NeatConfig, Trait
+from rewardsmith.trial import (
+    N_SIGNALS,
+    Controller,
+    Lab,
+    Scale,
+    Stream,
+    Training,
+    as_schedule,
+    hash_seed,
+    seeds_from,
+)
+
+from ._plan import Plan
+from ._race import BASELINE, Race, mean
+from ._records import MetaGenStats
+
+INNER_SEED_KEY = 0x1177
+BREEDING_KEY = 0xB4EED
+
+
+def controller_config(n_rewards: int, population: int) -> NeatConfig:
+    """Return the outer NEAT's settings. docs/evidence.md has the measurements behind them."""
+    return NeatConfig(
+        n_inputs=N_SIGNALS + n_rewards,
+        n_outputs=n_rewards,
+        population=population,
+        activation=Choice("identity"),
+        # Biases start at zero, so that an unmutated controller opens with the hand-tuned rewards.
+        bias=Trait(
+            init_stdev=0,
+            mutate_rate=0.5,
+            mutate_power=0.6,
+            replace_rate=0,
+            min_value=-4,
+            max_value=4,
+        ),
+        weight=Trait(
+            init_stdev=0.1,
+            mutate_rate=0.15,
+            mutate_power=0.3,
+            replace_rate=0,
+            min_value=-8,
+            max_value=8,
+        ),
+        power_octaves=1.5,
+        node_add_prob=0.03,
+        node_delete_prob=0.03,
+        conn_add_prob=0.05,
+        conn_delete_prob=0.05,
+        enable_rate=0.05,
+        compatibility_threshold=1.0,
+        target_species=0,
+        max_stagnation=8,
+        species_elitism=1,
+        survival_threshold=0.25,
+        min_species_size=4,
+        crossover_rate=0.9,
+    )
+
+
+class Champion(NamedTuple):
+    """The best controller so far, as it stood in the race that gave it the title."""
+
+    candidate: int
+    controller: Controller
+    meta_gen: int
+    fitness: float
+    baseline_fitness: float
+    margin: float
+    trainings: list[Training]
+
+
+class Evolution:
+    """The search. ``propose`` is told of each new controller, with its number and meta-generation.
+
+    Attributes:
+        challengers: The best controller of each recent meta-generation, the newest last.
+    """
+
+    def __init__(
+        self,
+        lab: Lab,
+        scale: Scale,
+        population: int,
+        seed: int,
+        propose: Callable[[int, int, Controller], None],
+    ) -> None:
+        self._lab = lab
+        self._scale = scale
+        self._seed = seed
+        self._propose = propose
+        self._baseline = as_schedule({}, lab.task.hand_tuned)
+        config = controller_config(len(lab.task.rewards), population)
+        self._neat = Neat(config, seed=hash_seed(seed, BREEDING_KEY))
+        self._known: dict[Genome, int] = {}  # the last meta-generation's, so elites keep a number
+        self._n_candidates = 0
+        self.champion: Champion | None = None
+        self.challengers: dict[int, Controller] = {}
+        self.rewards_mattered = False
+
+    def step(self, plan: Plan) -> MetaGenStats:
+        """Run one meta-generation."""
+        meta_gen, n_species = self._neat.generation, self._neat.n_species
+        n_trainings, n_ticks = self._lab.n_trainings, self._lab.n_ticks
+        entrants = self._enter(list(self._neat.ask()))
+        seeds = seeds_from(Stream.SEARCH, self._seed, meta_gen, INNER_SEED_KEY)
+
+        race = Race(self._lab, self._baseline, entrants)
+        for n_controllers, n_seeds in plan.rounds:
+            race.run_round(n_controllers, list(islice(seeds, n_seeds)))
+        best = race.ranking[0]
+        self.rewards_mattered = self.rewards_mattered or race.rewards_mattered
+        self.champion = champion = self._crown(race, entrants[best], plan.duel_seeds, seeds)
+        self.challengers.pop(best, None)
+        self.challengers = dict([*self.challengers.items(), (best, entrants[best])][-8:])
+
+        # Seeds differ in difficulty, so only margins can be compared across meta-generations.
+        margins = [race.margin(each) for each in entrants]
+        self._neat.tell([-race.ranking.index(each) for each in entrants], merit=margins)
+        return MetaGenStats(
+            meta_gen=meta_gen,
+            inner_seeds=tuple(race.seeds),
+            candidate_count=len(entrants) + 1,
+            baseline_fitness=race.fitness(BASELINE),
+            best_fitness=race.fitness(best),
+            mean_fitness=race.fitness(BASELINE) + self._lab.task.sign * mean(margins),
+            margin=race.margin(best),
+            champion_meta_gen=champion.meta_gen,
+            best_meta_fitness=champion.fitness,
+            champion_baseline_fitness=champion.baseline_fitness,
+            baseline_clears=race.n_clears(BASELINE),
+            best_clears=race.n_clears(best),
+            species=n_species,
+            champion_nodes=len(champion.controller.genome.nodes),
+            champion_connections=champion.controller.genome.n_enabled,
+            trainings=self._lab.n_trainings - n_trainings,
+            ticks=self._lab.n_ticks - n_ticks,
+        )
+
+    def _enter(self, genomes: list[Genome]) -> dict[int, Controller]:
+        task = self._lab.task
+        entrants = {}
+        for genome in genomes:
+            controller = Controller(task.rewards, task.horizon, task.period, self._scale, genome)
+            candidate = self._known.pop(genome, None)
+            if candidate is None:
+                candidate = self._n_candidates = self._n_candidates + 1
+                self._propose(candidate, self._neat.generation, controller)
+            entrants[candidate] = controller
+        self._known = dict(zip(genomes, entrants, strict=True))
+        return entrants
+
+    def _crown(
+        self, race: Race, challenger: Controller, n_duel_seeds: int, seeds: Iterator[int]
+    ) -> Champion:
+        """Return the champion after the race's winner has challenged it. A tie changes nothing."""
+        holder, best = self.champion, race.ranking[0]
+        if holder and holder.candidate == best:
+            return holder
+        if holder and n_duel_seeds:
+            pair = {holder.candidate: holder.controller, best: challenger}
+            race = Race(self._lab, self._baseline, pair)
+            race.run_round(2, list(islice(seeds, n_duel_seeds)))
+            if race.ranking[0] != best:
+                return holder
+        elif holder and race.margin(best) <= holder.margin:
+            return holder
+        scores = race.fitness(best), race.fitness(BASELINE), race.margin(best)
+        return Champion(best, challenger, self._neat.generation, *scores, race.trainings[best])

@@ -1,0 +1,112 @@
+"""How a budget of trainings is split. It depends on counts alone, never on the clock."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from rewardsmith import _checks
+from rewardsmith.evidence import MIN_SEEDS
+
+MIN_BUDGET = 20
+MAX_BUDGET = 100_000_000
+VERDICT_BUDGET = 5 * MIN_SEEDS  # the least that buys a test of MIN_SEEDS
+MAX_TEST_SEEDS = 2000
+META_GENS = 24  # once a budget buys this many, more of it buys more seeds in each
+
+
+class Round(NamedTuple):
+    """The best ``controllers`` so far, and the baseline, train on ``seeds`` more shared seeds."""
+
+    controllers: int
+    seeds: int
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """The counts of one stage of a run.
+
+    Attributes:
+        pilot_seeds: Baseline trainings that find the scale of the scores.
+        duel_seeds: Fresh seeds on which champion and challenger meet; if 0, margins decide.
+        persistence_seeds: Search seeds for the chosen controller and the baseline.
+        control_seeds: The test seeds on which the controller's average is also trained.
+    """
+
+    pilot_seeds: int = 0
+    meta_gens: int
+    rounds: tuple[Round, ...]
+    duel_seeds: int = 0
+    finalists: int = 0
+    validation_seeds: int = 0
+    persistence_seeds: int = 0
+    test_seeds: int = 0
+    control_seeds: int = 0
+
+    @property
+    def population(self) -> int:
+        return self.rounds[0].controllers
+
+    @property
+    def costs(self) -> dict[str, int]:
+        """The most trainings that each phase can take."""
+        return {
+            "pilot": self.pilot_seeds,
+            "search": self.meta_gens * _cost(self.rounds, self.duel_seeds),
+            "validation": self.finalists * self.validation_seeds,
+            "persistence": 2 * self.persistence_seeds,
+            "test": 2 * self.test_seeds,
+            "control": self.control_seeds,
+        }
+
+    @property
+    def trainings(self) -> int:
+        return sum(self.costs.values())
+
+
+SMOKE_PLAN = Plan(meta_gens=3, rounds=(Round(6, 1),))
+
+
+def make_plan(budget: int, *, needs_pilot: bool, earlier: Plan | None = None) -> Plan:
+    """Split a budget, or what an extension adds to a run whose last plan was ``earlier``."""
+    _checks.whole("budget", budget, MIN_BUDGET, MAX_BUDGET)
+    test = min(max(budget // 10, min(MIN_SEEDS, budget // 5)), MAX_TEST_SEEDS)
+    if earlier:
+        test = max(test, min(earlier.test_seeds, budget // 5))
+    persistence = max(test // 8, 10) if test >= MIN_SEEDS else 0
+    pilot = min(max(budget // 50, 2), 24) if needs_pilot else 0
+    left = budget - pilot - 2 * test - test // 2 - 2 * persistence
+
+    finalists = 2 if left < 100 else 4 if left < 1000 else 6
+    validation = max(left // 6 // finalists, 1)
+    left -= finalists * validation
+
+    population = earlier.population if earlier else _population(left)
+    rounds, duel = _rounds(population, max(left // (META_GENS * _cost(*_rounds(population, 1))), 1))
+    if left < 2 * _cost(rounds, duel):
+        rounds, duel = rounds[:1], 0
+    meta_gens = left // _cost(rounds, duel)
+    left -= meta_gens * _cost(rounds, duel)
+    return Plan(
+        pilot_seeds=pilot,
+        meta_gens=meta_gens,
+        rounds=rounds,
+        duel_seeds=duel,
+        finalists=finalists,
+        validation_seeds=validation + left // finalists,
+        persistence_seeds=persistence,
+        test_seeds=test,
+        control_seeds=test // 2,
+    )
+
+
+def _population(budget: int) -> int:
+    return 4 if budget < 100 else 8 if budget < 400 else 16 if budget < 3000 else 32
+
+
+def _rounds(population: int, seeds: int) -> tuple[tuple[Round, ...], int]:
+    """Halve the field twice, and give the close race at the end the most seeds."""
+    sizes = (population, seeds), (population // 2, seeds), (population // 4, 2 * seeds)
+    return tuple(Round(*each) for each in sizes if each[0] > 1), seeds
+
+
+def _cost(rounds: tuple[Round, ...], duel_seeds: int) -> int:
+    return sum((controllers + 1) * seeds for controllers, seeds in rounds) + 3 * duel_seeds

@@ -1,0 +1,112 @@
+"""A whole run, in stages: search, validate, test. An extension is one more stage."""
+
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+from rewardsmith.evidence import Pairs, Verdict, objectives, reach_verdict
+from rewardsmith.trial import Controller, Lab, Stream, Training, as_schedule, seeds_from
+
+from ._evolution import Evolution
+from ._observer import Observer
+from ._pilot import find_scale
+from ._plan import VERDICT_BUDGET, Plan
+from ._race import BASELINE, mean
+from ._records import Conclusion, MetaGenStats
+
+PERSISTENCE_KEY = 0x9E45
+CONSTANTS = -1  # the candidate number of a controller's average
+
+
+class Study:
+    """Makes every decision of a run, from its seed and its trainings alone."""
+
+    def __init__(self, lab: Lab, seed: int, observers: Sequence[Observer] = ()) -> None:
+        self._lab = lab
+        self._seed = seed
+        self._observers = observers
+        self._evolution: Evolution | None = None
+        self._validation_seeds = seeds_from(Stream.VALIDATION, seed)
+        self._test_seeds = seeds_from(Stream.TEST, seed)
+        self._later_seeds = seeds_from(Stream.SEARCH, seed, PERSISTENCE_KEY)
+        self.stats: list[MetaGenStats] = []
+        self.conclusions: list[Conclusion] = []
+
+    def run_stage(self, plan: Plan, budget: int) -> None:
+        """Search on as the plan says, and conclude. ``budget`` is the run's total so far."""
+        stage = len(self.conclusions)
+        evolution = self._search(plan)
+        candidate, controller, trainings = self._validate(plan, evolution)
+        answers = zip(*(each.mean_t for each in trainings), strict=True)
+        constants = controller.rewards_at([mean(each) for each in answers])
+        verdict = None
+        if plan.test_seeds:
+            remedy = (
+                f"a budget of {VERDICT_BUDGET}, or extend this run to {budget + VERDICT_BUDGET}"
+            )
+            verdict = self._test(plan, evolution, candidate, controller, constants, remedy)
+        costs = self._lab.n_trainings, self._lab.n_ticks
+        self.conclusions.append(Conclusion(candidate, controller, constants, verdict, *costs))
+        for observer in self._observers:
+            observer.concluded(stage, self.conclusions[-1])
+
+    def _search(self, plan: Plan) -> Evolution:
+        if self._evolution is None:
+            scale = find_scale(self._lab, self._seed, plan.pilot_seeds)
+            self._evolution = Evolution(
+                self._lab, scale, plan.population, self._seed, self._propose
+            )
+        for _ in range(plan.meta_gens):
+            start = time.perf_counter()
+            self.stats.append(self._evolution.step(plan))
+            for observer in self._observers:
+                observer.searched(self.stats[-1], time.perf_counter() - start)
+        return self._evolution
+
+    def _propose(self, candidate: int, meta_gen: int, controller: Controller) -> None:
+        for observer in self._observers:
+            observer.proposed(candidate, meta_gen, controller)
+
+    def _validate(self, plan: Plan, evolution: Evolution) -> tuple[int, Controller, list[Training]]:
+        """Return the finalist that does best on the validation seeds, with those trainings."""
+        champion = evolution.champion
+        assert champion is not None  # a first stage has at least one meta-generation
+        if not plan.finalists:
+            return champion.candidate, champion.controller, champion.trainings
+        finalists = {champion.candidate: champion.controller}
+        finalists |= {each.candidate: each.controller for each in self.conclusions[-1:]}
+        finalists |= reversed(evolution.challengers.items())
+        finalists = dict(islice(finalists.items(), plan.finalists))
+        seeds = list(islice(self._validation_seeds, plan.validation_seeds))
+        trainings = self._lab.cross("validation", finalists, seeds)
+        sign = self._lab.task.sign
+        scores = dict(zip(trainings, objectives(list(trainings.values()), sign), strict=True))
+        chosen = max(finalists, key=lambda each: sign * mean(scores[each]))
+        return chosen, finalists[chosen], trainings[chosen]
+
+    def _test(
+        self,
+        plan: Plan,
+        evolution: Evolution,
+        candidate: int,
+        controller: Controller,
+        constants: dict[str, float],
+        remedy: str,
+    ) -> Verdict:
+        lab, task = self._lab, self._lab.task
+        sides = {candidate: controller, BASELINE: as_schedule({}, task.hand_tuned)}
+        later = lab.cross(
+            "persistence", sides, list(islice(self._later_seeds, plan.persistence_seeds))
+        )
+        seeds = list(islice(self._test_seeds, plan.test_seeds))
+        test = lab.cross("test", sides, seeds)
+        average = {CONSTANTS: as_schedule(constants, task.hand_tuned)}
+        control = lab.cross("control", average, seeds[: plan.control_seeds])[CONSTANTS]
+        return reach_verdict(
+            Pairs(test[candidate], test[BASELINE], task.sign),
+            remedy=remedy,
+            look=1 + sum(each.verdict is not None for each in self.conclusions),
+            later=Pairs(later[candidate], later[BASELINE], task.sign),
+            constants=Pairs(test[candidate][: len(control)], control, task.sign),
+            mattered_before=evolution.rewards_mattered,
+        )

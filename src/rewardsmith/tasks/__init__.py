@@ -1,0 +1,18 @@
+"""Tasks: a learner with its hand-tuned rewards and its true objective, built in or the user's."""
+
+from ._catalogue import current_versions, find_task, restore_task
+from ._skyline import SkylineAgent, SkylineTask, skyline
+from ._train import train
+from ._user import Learner, Task
+
+__all__ = [
+    "Learner",
+    "SkylineAgent",
+    "SkylineTask",
+    "Task",
+    "current_versions",
+    "find_task",
+    "restore_task",
+    "skyline",
+    "train",
+]

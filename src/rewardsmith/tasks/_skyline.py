@@ -1,0 +1,145 @@
+"""The task of training NEAT on Skyline Run."""
+
+import copy
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any, ClassVar, NamedTuple, Self, cast
+
+import msgspec
+
+from rewardsmith import _checks
+from rewardsmith.kernels import core
+from rewardsmith.learners.neat import ENGINE_VERSION, Genome, NeatConfig
+from rewardsmith.learners.skyline import (
+    GAME_VERSION,
+    HAND_TUNED,
+    SKYLINE_NEAT,
+    Level,
+    Outcome,
+    make_world,
+)
+from rewardsmith.trial import BaseTask, Reward, Scale, TaskSpec, Trial
+
+HORIZON = 30
+SMOKE_HORIZON = 10
+ANY_CLEAR_WORTH = 2000
+LAST_CLEARS_WORTH = 500
+
+GENOMES_PER_COHORT = 1200  # enough to keep the lanes over 90% busy
+RUNS_PER_CROSSING = 6000  # into the kernel: about 50 ms
+
+
+class SkylineAgent(NamedTuple):
+    """The genome that went furthest in a training, and how its run ended."""
+
+    genome: Genome
+    outcome: Outcome
+
+
+def overrun(horizon: int) -> int:
+    """Return ceil(1.25 * horizon): real trainings outlast their plan, so the search's do too."""
+    return -(-5 * _checks.whole("horizon", horizon, 1, 1_000_000) // 4)
+
+
+def meta_fitness(best_px: Sequence[float], cleared_shares: Sequence[float]) -> float:
+    """Judge a training by distance and clears alone, which no reward can inflate."""
+    furthest = list(accumulate(best_px, max))
+    weights = range(len(furthest)) if len(furthest) > 1 else [1]
+    distance = math.fsum(px * weight for px, weight in zip(furthest, weights, strict=True))
+    clears = ANY_CLEAR_WORTH * any(cleared_shares) + LAST_CLEARS_WORTH * cleared_shares[-1]
+    return distance / sum(weights) + clears
+
+
+class SkylineTask(BaseTask):
+    """See ``skyline``."""
+
+    kind = "skyline"
+    presets: ClassVar = {"quick": 3000, "full": 15_000}
+    versions: ClassVar = {"game": GAME_VERSION, "engine": ENGINE_VERSION}
+    is_native = True
+
+    def __init__(
+        self,
+        level: Level,
+        skill: str,
+        neat: NeatConfig,
+        horizon: int,
+        generations: int,
+        period: int,
+    ) -> None:
+        super().__init__(HAND_TUNED, generations=generations, horizon=horizon, period=period)
+        if (neat.n_inputs, neat.n_outputs) != (SKYLINE_NEAT.n_inputs, SKYLINE_NEAT.n_outputs):
+            raise ValueError(
+                f"Skyline Run has {SKYLINE_NEAT.n_inputs} inputs and {SKYLINE_NEAT.n_outputs} "
+                f"outputs, but the NEAT config has {neat.n_inputs} and {neat.n_outputs}"
+            )
+        self.level = level
+        self.skill = skill
+        self.neat = neat
+        self.cohort_size = max(GENOMES_PER_COHORT // neat.population, 1)
+        self._world = make_world([level], skill)
+        self._settings = neat.to_native()
+
+    def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
+        seeds = [trial.seed for trial in trials]
+        cohort = core.Cohort(self._world, self._settings, seeds, [0] * len(seeds))
+        self.drive(cohort, trials, max(RUNS_PER_CROSSING // (len(seeds) * self.neat.population), 1))
+        shape = self.neat.n_inputs, self.neat.n_outputs, self.neat.recurrent
+        return [
+            SkylineAgent(Genome.from_native(genes, *shape), Outcome.from_native(outcome))
+            for genes, outcome in map(cohort.best, range(len(seeds)))
+        ]
+
+    def judge(self, trial: Trial) -> float:
+        return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))
+
+    def scale(self, seed: int) -> Scale:
+        return Scale(0.0, float(self.level.length_px))
+
+    def for_smoke(self) -> Self:
+        short = copy.copy(self)
+        short.horizon, short.generations = SMOKE_HORIZON, overrun(SMOKE_HORIZON)
+        return short
+
+    def options(self) -> dict[str, Any]:
+        return {"level": self.level, "skill": self.skill, "neat": self.neat}
+
+    @classmethod
+    def restore(cls, spec: TaskSpec) -> Self:
+        level = msgspec.convert(spec.options["level"], Level)
+        neat = msgspec.convert(spec.options["neat"], NeatConfig)
+        task = cls(level, spec.options["skill"], neat, spec.horizon, spec.generations, spec.period)
+        return task.with_rewards(spec.rewards)
+
+
+def skyline(
+    level: str | Level = "district01",
+    skill: str = "expert",
+    *,
+    rewards: Mapping[str, float | Reward] | None = None,
+    horizon: int = HORIZON,
+    generations: int | None = None,
+    period: int = 5,
+    population: int | None = None,
+    neat: NeatConfig = SKYLINE_NEAT,
+) -> SkylineTask:
+    """Return the task of training NEAT to play Skyline Run.
+
+    Args:
+        level: A built-in level's name, or a level.
+        skill: ``"expert"``, ``"skilled"`` or ``"novice"``: how often the runner may change action.
+        rewards: Replacements for hand-tuned values, such as ``{"death_penalty": 100}``.
+        horizon: A training's planned length in generations.
+        generations: Its real length; a quarter more than the horizon unless given.
+        period: Generations from one refresh of the rewards to the next.
+        population: Genomes in a training, in place of ``neat.population``.
+        neat: The settings of the inner NEAT.
+    """
+    if not isinstance(level, Level):
+        level = Level.built_in(level)
+    if population is not None:
+        neat = dataclasses.replace(neat, population=population)
+    length = overrun(horizon) if generations is None else generations
+    return SkylineTask(level, skill, neat, horizon, length, period).with_rewards(rewards or {})

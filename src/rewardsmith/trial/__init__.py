@@ -1,0 +1,43 @@
+"""A trial is one training: a schedule sets the rewards, a learner learns, an objective judges.
+
+It is a pure function of task, schedule and seed, which is why workers, resuming and verifying all
+give the same bytes.
+"""
+
+from ._controller import Controller
+from ._lab import Job, Lab, Listener
+from ._progress import Progress, Scale
+from ._rewards import Reward, as_rewards
+from ._schedule import Schedule, ScheduleLike, as_schedule, load_schedule
+from ._seeds import Stream, hash_seed, seeds_from
+from ._steering import N_SIGNALS, Steering
+from ._table import Table
+from ._task import BaseTask, TaskSpec
+from ._trial import Training, Trial
+from ._workers import check_workers
+
+__all__ = [
+    "N_SIGNALS",
+    "BaseTask",
+    "Controller",
+    "Job",
+    "Lab",
+    "Listener",
+    "Progress",
+    "Reward",
+    "Scale",
+    "Schedule",
+    "ScheduleLike",
+    "Steering",
+    "Stream",
+    "Table",
+    "TaskSpec",
+    "Training",
+    "Trial",
+    "as_rewards",
+    "as_schedule",
+    "check_workers",
+    "hash_seed",
+    "load_schedule",
+    "seeds_from",
+]

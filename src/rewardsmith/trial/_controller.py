@@ -1,0 +1,96 @@
+"""A controller: a network that reads a training's progress and sets its rewards."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import msgspec
+
+from rewardsmith import _checks, _files
+from rewardsmith.kernels import core
+from rewardsmith.learners.neat import Genome
+
+from ._progress import Scale
+from ._rewards import Reward
+from ._steering import N_SIGNALS, Steering
+
+if TYPE_CHECKING:
+    from rewardsmith.kernels._core import Network
+
+FORMAT = "rewardsmith controller"
+FORMAT_VERSION = 1
+MAX_GENERATIONS = 10_000_000
+
+
+class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    """An evolved reward schedule, with all that it needs to run.
+
+    Attributes:
+        rewards: The value and range of each reward, in the order of the genome's outputs.
+        horizon: The planned length of a training. Past it, the controller goes on answering.
+        period: Generations from one answer to the next.
+        scale: How scores are scaled for its inputs.
+    """
+
+    rewards: dict[str, Reward]
+    horizon: int
+    period: int
+    scale: Scale
+    genome: Genome
+
+    def __post_init__(self) -> None:
+        _checks.whole("horizon", self.horizon, 1, MAX_GENERATIONS)
+        _checks.whole("period", self.period, 1, MAX_GENERATIONS)
+        n_rewards, genome = len(self.rewards), self.genome
+        if (genome.n_inputs, genome.n_outputs) != (N_SIGNALS + n_rewards, n_rewards):
+            raise ValueError(
+                f"a controller of {n_rewards} rewards has {N_SIGNALS + n_rewards} inputs and "
+                f"{n_rewards} outputs, not {genome.n_inputs} and {genome.n_outputs}"
+            )
+        if genome.recurrent:
+            raise ValueError("a controller's genome must be feed-forward")
+
+    @cached_property
+    def _network(self) -> "Network":
+        return self.genome.network()
+
+    def answer(self, steering: Steering) -> dict[str, float]:
+        inputs = steering.signals(self.horizon) + (steering.t or [0.0] * len(self.rewards))
+        steering.t = list(map(core.exact_tanh, self._network.activate(inputs)))
+        return self.rewards_at(steering.t)
+
+    def rewards_at(self, t: list[float]) -> dict[str, float]:
+        """Return the rewards that these answers, one for each and from -1 to 1, stand for."""
+        pairs = zip(self.rewards.items(), t, strict=True)
+        return {name: reward.at(answer) for (name, reward), answer in pairs}
+
+    def start(self) -> Steering:
+        """Begin steering a training loop of your own: read ``rewards``, then ``report``."""
+        return Steering(self, self.scale)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the controller as JSON. A file that is there is replaced whole or not at all."""
+        fields = {"format": FORMAT, "version": FORMAT_VERSION} | msgspec.structs.asdict(self)
+        _files.replace(Path(path), msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a controller's file, or the one in a run's folder.
+
+        Raises:
+            ValueError: The file is missing, damaged, not a controller, or from a newer release.
+        """
+        file = Path(path, "controller.json") if Path(path).is_dir() else Path(path)
+        fields = _files.read_json(file)
+        if not (isinstance(fields, dict) and fields.pop("format", None) == FORMAT):
+            raise ValueError(f"{file} is not a rewardsmith controller")
+        if (version := fields.pop("version", None)) != FORMAT_VERSION:
+            raise ValueError(
+                f"{file} has format version {version!r}, and this release reads {FORMAT_VERSION}; "
+                "a newer rewardsmith may open it"
+            )
+        try:
+            return msgspec.convert(fields, cls)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"{file} is not a sound controller: {error}") from None

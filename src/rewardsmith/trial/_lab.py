@@ -1,0 +1,82 @@
+"""Where the layers above get their trainings: numbered in order, and never run twice."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ._steering import Schedule
+from ._task import BaseTask
+from ._trial import Training
+from ._workers import Order, Workers
+
+
+class Job(NamedTuple):
+    phase: str
+    candidate: int  # the schedule's number within the run; 0 is the baseline
+    schedule: Schedule
+    seed: int
+
+
+class Listener:
+    """Hears of trainings. It may also remember some from an earlier attempt at the same run."""
+
+    def recall(self, first: int, jobs: Sequence[Job]) -> Mapping[int, Training]:
+        """Return, by number, the finished trainings among these jobs, numbered from ``first``."""
+        return {}
+
+    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
+        """Take a training. They arrive in any order within one batch."""
+
+
+class Lab:
+    """Runs batches of jobs for one task, and counts what they cost. Use it in a ``with`` block."""
+
+    def __init__(
+        self,
+        task: BaseTask,
+        workers: int | None = None,
+        listeners: Sequence[Listener] = (),
+        folder: Path | None = None,
+    ) -> None:
+        self.task = task
+        self.n_trainings = 0
+        self.n_ticks = 0
+        self._listeners = listeners
+        self._workers = Workers(task, workers, folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workers.close()
+
+    def cross(
+        self, phase: str, schedules: Mapping[int, Schedule], seeds: Sequence[int]
+    ) -> dict[int, list[Training]]:
+        """Train each candidate's schedule on each seed."""
+        done = self.run([Job(phase, *each, seed) for each in schedules.items() for seed in seeds])
+        count = len(seeds)
+        return {each: done[at * count : (at + 1) * count] for at, each in enumerate(schedules)}
+
+    def run(self, jobs: Sequence[Job]) -> list[Training]:
+        first = self.n_trainings
+        done: dict[int, Training] = {}
+
+        def accept(number: int, training: Training, recalled: bool) -> None:
+            done[number] = training
+            self.n_ticks += training.ticks
+            for listener in self._listeners:
+                listener.trained(number, jobs[number - first], training, recalled)
+
+        for listener in self._listeners:
+            for number, training in listener.recall(first, jobs).items():
+                accept(number, training, recalled=True)
+        orders = [
+            Order(number, f"{job.phase}-{number:06d}", job.schedule, job.seed)
+            for number, job in enumerate(jobs, first)
+            if number not in done
+        ]
+        for number, training in self._workers.run(orders):
+            accept(number, training, recalled=False)
+        self.n_trainings += len(jobs)
+        return [done[number] for number in range(first, self.n_trainings)]

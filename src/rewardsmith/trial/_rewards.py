@@ -1,0 +1,80 @@
+"""A reward coefficient, and the values that a controller may give it."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from rewardsmith import _checks
+from rewardsmith.kernels import core
+
+MAX_REWARDS = 200
+MAX_SIZE = 1e100
+MAX_LOG_RATIO = 1e30
+LN_2 = 0.6931471805599453
+
+
+class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A hand-tuned value, and the range in which a controller may move it.
+
+    Without ``low`` and ``high`` it is scaled by a multiplier from 1/4 to 4, as a plain number is.
+    With ``log``, it moves evenly in the logarithm of its magnitude. ``low == high`` fixes it.
+
+    Raises:
+        ValueError: A number is not finite, ``value`` is outside the range, or a ``log`` range
+            reaches zero.
+    """
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+
+    def __post_init__(self) -> None:
+        _checks.finite("a reward's value", self.value, -MAX_SIZE, MAX_SIZE)
+        if self.low is None and self.high is None and not self.log:
+            return
+        if self.low is None or self.high is None:
+            raise ValueError(f"a reward's range needs both low and high, not {self!r}")
+        _checks.finite("a reward's low", self.low, -MAX_SIZE, MAX_SIZE)
+        _checks.finite("a reward's high", self.high, self.low, MAX_SIZE)
+        _checks.finite("a reward's value", self.value, self.low, self.high)
+        if self.log and not (
+            self.high and 1 / MAX_LOG_RATIO < self.low / self.high < MAX_LOG_RATIO
+        ):
+            raise ValueError(f"a log range must keep clear of zero, not {self.low} to {self.high}")
+
+    def at(self, t: float) -> float:
+        """Return the value for a controller's answer ``t`` in [-1, 1]; 0 gives ``value`` itself."""
+        if self.low is None or self.high is None:
+            return self.value * core.exact_exp2(2 * t)
+        bound = self.high if t >= 0 else self.low
+        if self.log:
+            moved = self.value * core.exact_exp2(abs(t) * core.exact_log(bound / self.value) / LN_2)
+        else:
+            moved = self.value + abs(t) * (bound - self.value)
+        return min(max(moved, self.low), self.high)
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.at(-1) == self.at(1)
+
+
+def as_rewards(given: Mapping[str, float | Reward]) -> dict[str, Reward]:
+    """Check a user's rewards, and return each as a ``Reward`` of plain floats."""
+    if not isinstance(given, Mapping):
+        raise ValueError(f"rewards must map names to values, not {given!r}")
+    _checks.whole("the number of rewards", len(given), 1, MAX_REWARDS)
+    rewards = {}
+    for name, each in given.items():
+        if not (isinstance(name, str) and name):
+            raise ValueError(f"a reward's name must be text, not {name!r}")
+        if isinstance(each, Reward):
+            low, high = (None if end is None else float(end) for end in (each.low, each.high))
+            rewards[name] = Reward(float(each.value), low, high, bool(each.log))
+        else:
+            rewards[name] = Reward(checked_value(name, each))
+    return rewards
+
+
+def checked_value(name: str, value: object) -> float:
+    return _checks.finite(f"the reward {name}", value, -MAX_SIZE, MAX_SIZE)

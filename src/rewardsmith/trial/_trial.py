@@ -1,0 +1,151 @@
+"""One training as its learner sees it, and the record that it leaves."""
+
+import math
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from ._progress import Scale
+from ._steering import Schedule, Steering
+
+
+class Training(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What is kept of a finished trial.
+
+    Attributes:
+        objective: The true objective, or None if the trial failed.
+        scores: By generation; None where it was not measured or not finite.
+        rewards: The generations at which rewards were set, each with all values in task order.
+        successes: The share of successes by generation; empty if the learner reports none.
+        mean_t: A controller's answers, averaged over the generations.
+        metrics: The generations that logged any, each with its numbers.
+    """
+
+    objective: float | None
+    scores: list[float | None]
+    rewards: list[tuple[int, list[float]]]
+    successes: list[float] = []
+    mean_t: list[float] = []
+    ticks: int = 0
+    metrics: list[tuple[int, dict[str, float | None]]] = []
+
+    @property
+    def first_clear(self) -> int | None:
+        """The first generation with any success."""
+        return next((at for at, share in enumerate(self.successes) if share > 0), None)
+
+
+class Trial(Steering):
+    """What a training function is given: train with ``rewards``, and ``report`` each generation.
+
+    Attributes:
+        seed: For all of the learner's randomness; 0 <= seed < 2**31.
+        generations: How many times to call ``report``.
+        name: Unique within the run.
+        ticks: Steps simulated, for a learner that counts them to add to.
+    """
+
+    def __init__(
+        self,
+        schedule: Schedule,
+        scale: Scale,
+        *,
+        reward_names: Sequence[str],
+        seed: int,
+        generations: int,
+        name: str = "trial",
+        folder: Path | None = None,
+        watch: Callable[["Trial"], None] | None = None,
+    ) -> None:
+        self.seed = seed
+        self.generations = generations
+        self.name = name
+        self.ticks = 0
+        self.scores: list[float | None] = []
+        self.successes: list[float | None] = []
+        self._reward_names = reward_names
+        self._folder = folder
+        self._watch = watch
+        self._applied: list[tuple[int, list[float]]] = []
+        self._answers: list[list[float]] = []
+        self._metrics: list[tuple[int, dict[str, float | None]]] = []
+        super().__init__(schedule, scale)
+
+    @cached_property
+    def dir(self) -> Path:
+        """A folder of its own: in the run's folder if there is one, and otherwise temporary."""
+        if self._folder is None:
+            self._scratch = tempfile.TemporaryDirectory(prefix=f"rewardsmith-{self.name}-")
+            return Path(self._scratch.name)
+        path = self._folder / self.name
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    @property
+    def period(self) -> int:
+        return self._period
+
+    @property
+    def reward_values(self) -> list[float]:
+        """The current rewards, in the task's order."""
+        return self._applied[-1][1]
+
+    @property
+    def failed(self) -> bool:
+        """Whether a score was not finite."""
+        return not all(math.isfinite(score) for score in self.scores if score is not None)
+
+    def report(
+        self,
+        score: float | None = None,
+        mean: float | None = None,
+        success: float | None = None,
+        failure: float | None = None,
+        diversity: float | None = None,
+        metrics: Mapping[str, float] | None = None,
+    ) -> None:
+        if self.generation == self.generations:
+            raise ValueError(f"report() was called more than {self.generations} times")
+        if metrics:
+            numbers = {str(name): _finite_or_none(float(each)) for name, each in metrics.items()}
+            self._metrics.append((self.generation, numbers))
+        super().report(score, mean, success, failure, diversity)
+
+    def follow(self, rows: Sequence[Sequence[float | None]]) -> None:
+        for row in rows:
+            self.scores.append(row[0])
+            self.successes.append(row[2])
+        super().follow(rows)
+        if self._watch:
+            self._watch(self)
+
+    def _refresh(self) -> None:
+        if self.generation < self.generations:
+            super()._refresh()
+            values = [self.rewards[name] for name in self._reward_names]
+            self._applied.append((self.generation, values))
+            self._answers.append(self.t)
+
+    def record(self, objective: float | None) -> Training:
+        starts = [generation for generation, _ in self._applied]
+        lengths = [min(self._period, self.generations - start) for start in starts]
+        has_successes = any(share is not None for share in self.successes)
+        return Training(
+            objective=_finite_or_none(objective),
+            scores=list(map(_finite_or_none, self.scores)) if objective is None else self.scores,
+            rewards=self._applied,
+            successes=[_finite_or_none(x) or 0.0 for x in self.successes] if has_successes else [],
+            mean_t=[
+                math.fsum(map(float.__mul__, answers, lengths)) / self.generations
+                for answers in zip(*self._answers, strict=True)
+            ],
+            ticks=self.ticks,
+            metrics=self._metrics,
+        )
+
+
+def _finite_or_none(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None

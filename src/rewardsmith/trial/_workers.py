@@ -1,0 +1,84 @@
+"""Running trials side by side. Who runs a trial, and beside which others, never changes it."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import NamedTuple
+
+from rewardsmith import _checks
+
+from ._steering import Schedule
+from ._task import BaseTask
+from ._trial import Training, Trial
+
+MAX_WORKERS = 4096
+
+
+class Order(NamedTuple):
+    """A trial to run."""
+
+    number: int
+    name: str
+    schedule: Schedule
+    seed: int
+
+
+def check_workers(count: int | None) -> int:
+    """Return how many workers were asked for; None asks for one on each core."""
+    if count is not None:
+        return _checks.whole("workers", count, 1, MAX_WORKERS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """Runs a task's trials: native ones on threads, and Python ones in the calling thread."""
+
+    def __init__(self, task: BaseTask, count: int | None, folder: Path | None) -> None:
+        wanted = check_workers(count)
+        self._task = task
+        self._count = wanted if task.is_native else 1
+        self._folder = folder
+        self._stopping = threading.Event()
+        self._pool = ThreadPoolExecutor(self._count) if self._count > 1 else None
+
+    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
+        """Yield each order's number and training as it finishes."""
+        if self._pool is None:
+            for cohort in self._cohorts(orders):
+                yield from self._train(cohort)
+        else:
+            futures = [self._pool.submit(self._train, each) for each in self._cohorts(orders)]
+            for future in as_completed(futures):
+                yield from future.result()
+
+    def close(self) -> None:
+        """Abandon the trials in flight."""
+        self._stopping.set()
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def _cohorts(self, orders: Sequence[Order]) -> Iterator[Sequence[Order]]:
+        """Split the orders into cohorts that shrink towards the end, so workers finish together."""
+        start = 0
+        while start < len(orders):
+            share = (len(orders) - start) // (2 * self._count - 1)
+            size = min(max(share, 1), self._task.cohort_size)
+            yield orders[start : start + size]
+            start += size
+
+    def _train(self, orders: Sequence[Order]) -> list[tuple[int, Training]]:
+        trials = [
+            self._task.trial(order.schedule, order.seed, order.name, self._folder, self._watch)
+            for order in orders
+        ]
+        self._task.learn(trials)
+        pairs = zip(orders, trials, strict=True)
+        return [(order.number, self._task.record(trial)) for order, trial in pairs]
+
+    def _watch(self, _: Trial) -> None:
+        if self._stopping.is_set():
+            raise CancelledError
