@@ -1,9 +1,11 @@
 """A genome as plain, checked data."""
 
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from rewardsmith import _checks
 from rewardsmith.kernels import core
@@ -89,6 +91,36 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
     def network(self) -> "Network":
         """Return a network to call a sample at a time, with ``activate(inputs)``."""
         return core.Network(self.shape, self.to_native())
+
+    def pruned(self) -> Self:
+        """Return the same network with only the genes that an output depends on."""
+        incoming: dict[int, list[int]] = {node.key: [] for node in self.nodes}
+        for each in self.connections:
+            if each.enabled and each.source >= 0:
+                incoming[each.target].append(each.source)
+        needed, unvisited = set(), list(range(self.n_outputs))
+        while unvisited:
+            if (key := unvisited.pop()) not in needed:
+                needed.add(key)
+                unvisited += incoming[key]
+        nodes = tuple(node for node in self.nodes if node.key in needed)
+        used = tuple(each for each in self.connections if each.enabled and each.target in needed)
+        return replace(self, nodes=nodes, connections=used)
+
+    def to_svg(
+        self, input_names: Sequence[str] | None = None, output_names: Sequence[str] | None = None
+    ) -> str:
+        """Draw the genome, as an SVG element for a file or for an HTML page.
+
+        Nodes and text take the page's text colour. A connection's width shows its weight, and
+        negative ones are dashed. Each gene has a tooltip with its values.
+        """
+        from ._drawing import draw
+
+        return draw(self, input_names, output_names)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()  # which notebooks show
 
     @property
     def shape(self) -> "Shape":
