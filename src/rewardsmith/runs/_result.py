@@ -1,5 +1,6 @@
 """What ``evolve`` and ``resume`` return."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -8,7 +9,8 @@ from rewardsmith.evidence import Verdict
 from rewardsmith.search import Conclusion, MetaGenStats
 from rewardsmith.trial import Controller
 
-from ._format import Settings
+from ._format import Entry, Settings
+from ._sides import Sides
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Result:
         stats: One for each meta-generation.
         trainings: What the whole run spent, as are ``ticks`` and ``seconds``.
         path: The run's folder, if it has one.
+        sides: The controller's and the baseline's trainings on each test seed.
     """
 
     verdict: Verdict | None
@@ -32,6 +35,7 @@ class Result:
     seconds: float
     settings: Settings = field(repr=False)
     path: Path | None
+    sides: Sides = field(repr=False)
 
     @classmethod
     def of(
@@ -41,9 +45,11 @@ class Result:
         seconds: float,
         settings: Settings,
         path: Path | None,
+        entries: Iterable[Entry] = (),
     ) -> Self:
         found = end.verdict, end.controller, end.constants
-        return cls(*found, stats, end.trainings, end.ticks, seconds, settings, path)
+        costs = end.trainings, end.ticks, seconds
+        return cls(*found, stats, *costs, settings, path, Sides.among(entries, end))
 
     @property
     def notes(self) -> list[str]:
