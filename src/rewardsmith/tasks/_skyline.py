@@ -15,8 +15,10 @@ from rewardsmith.learners.neat import ENGINE_VERSION, Genome, NeatConfig
 from rewardsmith.learners.skyline import (
     GAME_VERSION,
     HAND_TUNED,
+    SKILLS,
     SKYLINE_NEAT,
     Level,
+    LevelPool,
     Outcome,
     make_world,
 )
@@ -62,7 +64,7 @@ class SkylineTask(BaseTask):
 
     def __init__(
         self,
-        level: Level,
+        levels: LevelPool,
         skill: str,
         neat: NeatConfig,
         horizon: int,
@@ -75,16 +77,22 @@ class SkylineTask(BaseTask):
                 f"Skyline Run has {SKYLINE_NEAT.n_inputs} inputs and {SKYLINE_NEAT.n_outputs} "
                 f"outputs, but the NEAT config has {neat.n_inputs} and {neat.n_outputs}"
             )
-        self.level = level
-        self.skill = skill
+        self.levels = levels
+        self.skill = _checks.choice("skill", skill, SKILLS)
         self.neat = neat
         self.cohort_size = max(GENOMES_PER_COHORT // neat.population, 1)
-        self._world = make_world([level], skill)
         self._settings = neat.to_native()
+
+    def level_for(self, seed: int) -> Level:
+        """Return the level that a training with this seed plays."""
+        return self.levels.level_for(seed)
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
         seeds = [trial.seed for trial in trials]
-        cohort = core.Cohort(self._world, self._settings, seeds, [0] * len(seeds))
+        drawn = [self.level_for(seed) for seed in seeds]
+        levels = list(dict.fromkeys(drawn))
+        variants = [levels.index(level) for level in drawn]
+        cohort = core.Cohort(make_world(levels, self.skill), self._settings, seeds, variants)
         self.drive(cohort, trials, max(RUNS_PER_CROSSING // (len(seeds) * self.neat.population), 1))
         shape = self.neat.n_inputs, self.neat.n_outputs, self.neat.recurrent
         return [
@@ -96,7 +104,7 @@ class SkylineTask(BaseTask):
         return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))
 
     def scale(self, seed: int) -> Scale:
-        return Scale(0.0, float(self.level.length_px))
+        return Scale(0.0, float(self.level_for(seed).length_px))
 
     def for_smoke(self) -> Self:
         short = copy.copy(self)
@@ -104,13 +112,13 @@ class SkylineTask(BaseTask):
         return short
 
     def options(self) -> dict[str, Any]:
-        return {"level": self.level, "skill": self.skill, "neat": self.neat}
+        return self.levels.to_options() | {"skill": self.skill, "neat": self.neat}
 
     @classmethod
     def restore(cls, spec: TaskSpec) -> Self:
-        level = msgspec.convert(spec.options["level"], Level)
+        levels = LevelPool.from_options(spec.options)
         neat = msgspec.convert(spec.options["neat"], NeatConfig)
-        task = cls(level, spec.options["skill"], neat, spec.horizon, spec.generations, spec.period)
+        task = cls(levels, spec.options["skill"], neat, spec.horizon, spec.generations, spec.period)
         return task.with_rewards(spec.rewards)
 
 
@@ -142,4 +150,5 @@ def skyline(
     if population is not None:
         neat = dataclasses.replace(neat, population=population)
     length = overrun(horizon) if generations is None else generations
-    return SkylineTask(level, skill, neat, horizon, length, period).with_rewards(rewards or {})
+    levels = LevelPool((level,))
+    return SkylineTask(levels, skill, neat, horizon, length, period).with_rewards(rewards or {})

@@ -2,6 +2,7 @@
 
 from ._game import SKILLS, Game, Outcome, Runner, make_world, play
 from ._level import Level, built_in_levels
+from ._pool import LevelPool
 from ._training import HAND_TUNED, SKYLINE_NEAT
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "SKYLINE_NEAT",
     "Game",
     "Level",
+    "LevelPool",
     "Outcome",
     "Runner",
     "built_in_levels",

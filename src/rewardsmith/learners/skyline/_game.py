@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from rewardsmith.kernels.portable.skyline_table import PIXEL
 from rewardsmith.learners.neat import Genome
 
 from ._level import TILE_PX, Level
-from ._table import SKY_ROWS, make_table
+from ._table import SKY_ROWS, Words, make_table
 
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import SkylineWorld
 
 SKILLS = {"expert": 1, "skilled": 3, "novice": 6}  # ticks for which an action is held
+
+_TABLES: WeakKeyDictionary[Level, Words] = WeakKeyDictionary()
 
 
 class Outcome(NamedTuple):
@@ -45,10 +48,17 @@ class Runner(NamedTuple):
     on_ground: bool
 
 
+def table_of(level: Level) -> Words:
+    """Return a level's table, which is made once and kept for as long as the level is."""
+    if (table := _TABLES.get(level)) is None:
+        table = _TABLES[level] = make_table(level)
+    return table
+
+
 def make_world(levels: Sequence[Level], skill: str) -> "SkylineWorld":
     """Return a world whose variants are these levels."""
     hold = SKILLS[_checks.choice("skill", skill, SKILLS)]
-    tables = [make_table(level) for level in levels]
+    tables = [table_of(level) for level in levels]
     starts = np.cumsum([0] + [len(table) for table in tables])
     _checks.whole("the levels' total size", starts[-1], 1, 2**31 - 1)
     return core.SkylineWorld(np.concatenate(tables), starts[:-1].astype(np.int32), hold)
