@@ -1,7 +1,9 @@
 """Tasks: a learner with its hand-tuned rewards and its true objective, built in or the user's."""
 
 from ._catalogue import current_versions, find_task, restore_task
+from ._hungry_thirsty import hungry_thirsty
 from ._skyline import SkylineAgent, SkylineTask, skyline
+from ._tabular import TabularAgent
 from ._train import train
 from ._user import Learner, Task
 
@@ -9,9 +11,11 @@ __all__ = [
     "Learner",
     "SkylineAgent",
     "SkylineTask",
+    "TabularAgent",
     "Task",
     "current_versions",
     "find_task",
+    "hungry_thirsty",
     "restore_task",
     "skyline",
     "train",

@@ -8,6 +8,7 @@ from rewardsmith import _checks
 from rewardsmith.trial import BaseTask, TaskSpec
 
 from ._from_file import load_task
+from ._hungry_thirsty import HungryThirstyTask, hungry_thirsty
 from ._skyline import SkylineTask, skyline
 from ._user import Task
 
@@ -20,6 +21,9 @@ class BuiltIn(NamedTuple):
 
 BUILT_IN = {
     "skyline": BuiltIn(skyline, SkylineTask.restore, SkylineTask.versions),
+    "hungry-thirsty": BuiltIn(
+        hungry_thirsty, HungryThirstyTask.restore, HungryThirstyTask.versions
+    ),
 }
 
 

@@ -1,0 +1,12 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: initializedcheck=False, auto_pickle=False
+"""Q-learning and Sarsa over a table of transitions."""
+
+include "scalars.pxi"
+include "memory.pxi"
+include "portable/elementary.pxi"
+include "random.pxi"
+
+include "tabular/sampler.pxi"
+include "tabular/life.pxi"
+include "tabular/lives.pxi"

@@ -1,0 +1,38 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+class Sampler:
+    def __init__(
+        self,
+        n_actions: int,
+        first: NDArray[np.int32],
+        probabilities: NDArray[np.float64],
+        states: NDArray[np.int32],
+        kinds: NDArray[np.int32],
+    ) -> None:
+        """Take a row of outcomes for each state and action, and last a row of start states.
+
+        Row ``r`` is ``first[r]:first[r + 1]`` of the other arrays. A negative state terminates.
+        """
+    @property
+    def n_states(self) -> int: ...
+    @property
+    def n_actions(self) -> int: ...
+    @property
+    def n_kinds(self) -> int: ...
+
+class Lives:
+    def __init__(
+        self,
+        samplers: tuple[Sampler, ...],
+        seeds: list[int],
+        learning: Mapping[str, Any],
+        episodes_per_generation: int,
+        q: NDArray[np.float64],
+    ) -> None:
+        """Begin one life for each sampler and seed. ``q[life, state, action]`` is set and kept."""
+    def advance(self, payoffs: NDArray[np.float64], tallies: NDArray[np.int64]) -> None:
+        """Learn from ``payoffs[life, kind]``; add steps to ``tallies[life, generation, kind]``."""

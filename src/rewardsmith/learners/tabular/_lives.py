@@ -1,0 +1,88 @@
+"""Learners inside the kernel, and the settings by which they learn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rewardsmith import _checks, kernels
+
+from ._world import MAX_REWARD, MAX_STEPS, Doubles, TabularWorld
+
+if TYPE_CHECKING:
+    from rewardsmith.kernels import _tabular as native
+else:
+    native = kernels.load("_tabular")
+
+TABULAR_VERSION = 1  # rises whenever a seed would give another Q-table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learning:
+    """How a life learns. ``train_q_learning`` explains the fields that it shares.
+
+    Attributes:
+        on_policy: Sarsa if true, and Q-learning if not.
+        initial_spread: Q starts uniform within plus and minus this.
+        continuing: After ``max_steps``, the next episode goes on from the same state.
+    """
+
+    on_policy: bool = False
+    learning_rate: float
+    discount_factor: float
+    epsilon: float
+    max_epsilon: float
+    min_epsilon: float
+    decay_rate: float = 0.0
+    initial_spread: float = 0.0
+    max_steps: int
+    continuing: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("learning_rate", "discount_factor", "epsilon", "max_epsilon"):
+            _checks.finite(name, getattr(self, name), 0, 1)
+        _checks.finite("min_epsilon", self.min_epsilon, 0, self.max_epsilon)
+        _checks.finite("decay_rate", self.decay_rate, 0, 1e6)
+        _checks.finite("initial_spread", self.initial_spread, 0, MAX_REWARD)
+        _checks.whole("max_steps", self.max_steps, 1, MAX_STEPS)
+
+
+def make_sampler(world: TabularWorld, kinds: NDArray[np.integer]) -> "native.Sampler":
+    """Ready a world for the kernel. Transitions of one kind are paid alike and counted together."""
+    starts = np.flatnonzero(world.start)
+    first = np.searchsorted(world.pair, np.arange(world.n_states * world.n_actions + 1))
+    return native.Sampler(
+        world.n_actions,
+        np.append(first, first[-1] + len(starts)).astype(np.int32),
+        np.append(world.probability, world.start[starts]),
+        np.append(np.where(world.terminated, -1, world.next_state), starts).astype(np.int32),
+        np.append(kinds, np.zeros_like(starts)).astype(np.int32),
+    )
+
+
+class Lives:
+    """Learners that advance together, each with its own world and seed and unmoved by the others.
+
+    Attributes:
+        q: Their Q-tables as they stand, as [life, state, action].
+    """
+
+    def __init__(
+        self,
+        samplers: Sequence["native.Sampler"],
+        seeds: Sequence[int],
+        learning: Learning,
+        episodes_per_generation: int,
+    ) -> None:
+        self.q: Doubles = np.empty((len(seeds), samplers[0].n_states, samplers[0].n_actions))
+        self._native = native.Lives(
+            tuple(samplers), list(seeds), vars(learning), episodes_per_generation, self.q
+        )
+
+    def advance(self, payoffs: Doubles, n_generations: int) -> NDArray[np.int64]:
+        """Learn from ``payoffs[life, kind]``, and return the steps as [life, generation, kind]."""
+        tallies = np.zeros((len(payoffs), n_generations, payoffs.shape[1]), np.int64)
+        self._native.advance(payoffs, tallies)
+        return tallies

@@ -1,0 +1,9 @@
+"""What all grids share: cells, and the four moves between them."""
+
+from typing import TypeAlias
+
+Cell: TypeAlias = tuple[int, int]  # row and column, from the top left
+
+MOVES = ((-1, 0), (1, 0), (0, -1), (0, 1))
+ACTION_NAMES = ("up", "down", "left", "right")
+ARROWS = "↑↓←→"
