@@ -1,4 +1,4 @@
-"""The trainings that a result can be shown by: the controller's and the baseline's, seed by seed."""
+"""The trainings that show a result: the controller's and the baseline's, seed by seed."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
