@@ -20,6 +20,13 @@ def read_bytes(path: Path) -> bytes:
     return contents
 
 
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not UTF-8 text; save it as that ({error})") from None
+
+
 def read_json(path: Path) -> Any:
     contents = read_bytes(path)
     try:

@@ -1,6 +1,7 @@
 """A controller: a network that reads a training's progress and sets its rewards."""
 
 import os
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -65,8 +66,22 @@ class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
         pairs = zip(self.rewards.items(), t, strict=True)
         return {name: reward.at(answer) for (name, reward), answer in pairs}
 
-    def start(self) -> Steering:
-        """Begin steering a training loop of your own: read ``rewards``, then ``report``."""
+    def check_names(self, rewards: Collection[str]) -> None:
+        """Raise a ``ValueError`` unless these, in any order, are the rewards that it sets."""
+        if set(rewards) != set(self.rewards):
+            raise ValueError(
+                f"the controller sets the rewards {', '.join(self.rewards)}, "
+                f"but the task has {', '.join(map(str, rewards))}"
+            )
+
+    def start(self, rewards: Collection[str] | None = None) -> Steering:
+        """Begin steering a training loop of your own: read ``rewards``, then ``report``.
+
+        Args:
+            rewards: The loop's rewards or their names, to refuse a controller made for others.
+        """
+        if rewards is not None:
+            self.check_names(rewards)
         return Steering(self, self.scale)
 
     def save(self, path: str | os.PathLike[str]) -> None:
