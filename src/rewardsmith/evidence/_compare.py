@@ -27,7 +27,7 @@ def compare(
         schedule: A controller, a table, or a mapping of the rewards to change.
         seeds: How many seeds to train both on. Below 40, the outcome is always inconclusive.
         seed: Picks which seeds those are.
-        workers: Trainings at once; the result does not depend on it.
+        workers: Trainings at once: by default one for each core, or one for a Python learner.
         listeners: Told of each training as it finishes.
     """
     sides = {1: as_schedule(schedule, task.hand_tuned), 0: as_schedule({}, task.hand_tuned)}

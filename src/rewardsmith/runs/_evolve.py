@@ -66,7 +66,7 @@ def evolve(
         seed: With the task and budget, it fixes every byte of a built-in task's run.
         preset: ``"smoke"``, which tests nothing, ``"quick"`` (the default) or ``"full"``.
         budget: The most trainings to spend on all phases, in place of a preset's.
-        workers: Trainings at once; the result does not depend on it.
+        workers: Trainings at once: by default one for each core, or one for a Python learner.
         out: A folder to keep the run in. Without one, nothing is written.
         observers: Told of each step, to show progress.
         dry_run: Train nothing, and return how the budget would be split.

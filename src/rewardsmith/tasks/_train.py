@@ -1,18 +1,29 @@
 """One training, for its own sake."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from rewardsmith import _checks
 from rewardsmith.trial import BaseTask, ScheduleLike, as_schedule
 
 
-def train(task: BaseTask, schedule: ScheduleLike | None = None, *, seed: int = 7) -> Any:
-    """Train once, and return what the learner returned.
+def train(
+    task: BaseTask,
+    schedule: ScheduleLike | None = None,
+    *,
+    seed: int = 7,
+    out: str | os.PathLike[str] | None = None,
+) -> Any:
+    """Train once, in this process, and return what the learner returned.
 
     Args:
         schedule: A controller, a table, or a mapping of rewards; the hand-tuned ones if None.
         seed: The trial's seed, below 2**31.
+        out: A folder to keep ``trial.dir`` in, which is otherwise temporary.
     """
     checked = as_schedule({} if schedule is None else schedule, task.hand_tuned)
-    (agent,) = task.learn([task.trial(checked, _checks.trial_seed(seed))])
+    seed = _checks.trial_seed(seed)
+    trial = task.trial(checked, seed, f"train-{seed}", None if out is None else Path(out))
+    (agent,) = task.learn([trial])
     return agent

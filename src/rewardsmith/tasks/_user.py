@@ -11,7 +11,10 @@ from ._objectives import OBJECTIVES, Objective
 
 
 class Learner(Protocol):
-    """A learner as a class, which is made with its seed and then stepped a generation at a time."""
+    """A learner as a class, which is made with its seed and then stepped a generation at a time.
+
+    If it has a ``close()``, that is called however the training ends.
+    """
 
     def __init__(self, seed: int) -> None: ...
 
@@ -31,6 +34,10 @@ class Task(BaseTask):
         direction: ``"max"`` or ``"min"``: which way the score is better.
         objective: ``"late_mean"``, ``"final"``, or a function of the list of scores, in which a
             generation that was not measured is None.
+        deterministic: False if the same seed may give other scores, as on many GPUs. Then no
+            training is ever repeated, and ``verify`` works from the stored scores.
+        isolate: Give each training of a search or a comparison a fresh process.
+        timeout: Seconds after which such a training is stopped, and counts as failed.
     """
 
     kind = "user"
@@ -46,6 +53,9 @@ class Task(BaseTask):
         period: int = 5,
         direction: Literal["max", "min"] = "max",
         objective: str | Objective = "late_mean",
+        deterministic: bool = True,
+        isolate: bool = False,
+        timeout: float | None = None,
     ) -> None:
         super().__init__(
             rewards,
@@ -61,9 +71,16 @@ class Task(BaseTask):
                 raise ValueError(f"a learner class needs {method}(), and {_name(train)} has none")
         if not callable(objective):
             objective = OBJECTIVES[_checks.choice("objective", objective, OBJECTIVES)]
+        for name, flag in (("deterministic", deterministic), ("isolate", isolate)):
+            if not isinstance(flag, bool):
+                raise ValueError(f"{name} must be True or False, not {flag!r}")
+        if timeout is not None and _checks.finite("timeout", timeout) <= 0:
+            raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
         self.train = train
         self.objective = objective
-        self.source: str | None = None  # FILE.py:NAME, if it was loaded from there
+        self.deterministic = deterministic
+        self.isolate = isolate
+        self.timeout = timeout
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[Any]:
         return [self._learn_one(trial) for trial in trials]
@@ -86,21 +103,24 @@ class Task(BaseTask):
         return float(self.objective(list(trial.scores)))
 
     def options(self) -> dict[str, Any]:
-        return {
-            "train": _name(self.train),
-            "objective": _name(self.objective),
-            "source": self.source,
-        }
+        objective = _name(self.objective)
+        if OBJECTIVES.get(objective, self.objective) is not self.objective:
+            objective += "()"  # the user's function of that name, which a reader must not mistake
+        return {"train": _name(self.train), "objective": objective}
 
 
 def _step_through(learner: Learner, trial: Trial) -> Learner:
-    for generation in range(trial.generations):
-        if generation % trial.period == 0:
-            learner.set_rewards(trial.rewards)
-        progress = learner.step()
-        if not isinstance(progress, Progress):
-            raise ValueError(f"step() must return a rewardsmith.Progress, not {progress!r}")
-        trial.report(*progress)
+    try:
+        for generation in range(trial.generations):
+            if generation % trial.period == 0:
+                learner.set_rewards(trial.rewards)
+            progress = learner.step()
+            if not isinstance(progress, Progress):
+                raise ValueError(f"step() must return a rewardsmith.Progress, not {progress!r}")
+            trial.report(*progress)
+    finally:
+        if close := getattr(learner, "close", None):
+            close()
     return learner
 
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ._orders import Order
 from ._steering import Schedule
 from ._task import BaseTask
 from ._trial import Training
-from ._workers import Order, Workers
+from ._workers import hire
 
 
 class Job(NamedTuple):
@@ -42,13 +43,13 @@ class Lab:
         self.n_trainings = 0
         self.n_ticks = 0
         self._listeners = listeners
-        self._workers = Workers(task, workers, folder)
+        self._workers = hire(task, workers, folder)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._workers.close()
+    def __exit__(self, kind: object, *_: object) -> None:
+        self._workers.close(hurry=kind is KeyboardInterrupt)
 
     def cross(
         self, phase: str, schedules: Mapping[int, Schedule], seeds: Sequence[int]
@@ -72,7 +73,7 @@ class Lab:
             for number, training in listener.recall(first, jobs).items():
                 accept(number, training, recalled=True)
         orders = [
-            Order(number, f"{job.phase}-{number:06d}", job.schedule, job.seed)
+            Order(number, f"{job.phase}-{number:06d}", job.candidate, job.schedule, job.seed)
             for number, job in enumerate(jobs, first)
             if number not in done
         ]

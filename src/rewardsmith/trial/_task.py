@@ -22,7 +22,7 @@ from ._trial import Training, Trial
 Direction = Literal["max", "min"]
 
 
-class TaskSpec(Struct, frozen=True):
+class TaskSpec(Struct, frozen=True, omit_defaults=True):
     """A task as a run stores it: enough to read the run, and to make a built-in task again."""
 
     kind: str
@@ -33,6 +33,7 @@ class TaskSpec(Struct, frozen=True):
     direction: Direction
     options: dict[str, Any]
     versions: dict[str, int]
+    deterministic: bool = True
 
 
 class NativeLearners(Protocol):
@@ -50,6 +51,12 @@ class BaseTask(ABC):
     versions: ClassVar[Mapping[str, int]] = {}  # of the parts that its bytes depend on
     is_native: ClassVar[bool] = False  # trains without the GIL, so threads can share the work
     cohort_size = 1  # how many trials it likes to be given at once
+    source: str | None = None  # FILE.py:NAME, if it was loaded from there
+
+    # For a learner in Python; see `Task`.
+    deterministic = True
+    isolate = False
+    timeout: float | None = None
 
     def __init__(
         self,
@@ -79,6 +86,10 @@ class BaseTask(ABC):
     def options(self) -> dict[str, Any]:
         """Return, as JSON data, the settings that are particular to this kind of task."""
 
+    def keywords(self) -> dict[str, Any]:
+        """Return ``options`` as the keywords of the function that makes a built-in task."""
+        return self.options()
+
     def scale(self, seed: int) -> Scale | None:
         """Return the scale of this seed's scores, or None if pilot trainings must find it."""
         return None
@@ -91,6 +102,11 @@ class BaseTask(ABC):
     def sign(self) -> int:
         """1 if a higher objective is better, and -1 if a lower one is."""
         return 1 if self.direction == "max" else -1
+
+    @property
+    def needs_seed_check(self) -> bool:
+        """Whether its learner only claims to follow its seed, so that a run should try it."""
+        return self.deterministic and not self.is_native
 
     @property
     def hand_tuned(self) -> dict[str, float]:
@@ -110,7 +126,8 @@ class BaseTask(ABC):
 
     def spec(self) -> TaskSpec:
         shared = self.rewards, self.horizon, self.generations, self.period, self.direction
-        return TaskSpec(self.kind, *shared, self.options(), dict(self.versions))
+        options = self.options() | ({"source": self.source} if self.source else {})
+        return TaskSpec(self.kind, *shared, options, dict(self.versions), self.deterministic)
 
     def trial(
         self,

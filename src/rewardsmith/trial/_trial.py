@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import count, pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
         successes: The share of successes by generation; empty if the learner reports none.
         mean_t: A controller's answers, averaged over the generations.
         metrics: The generations that logged any, each with its numbers.
+        timed_out: Whether it failed by running out of time.
     """
 
     objective: float | None
@@ -31,6 +33,7 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
     mean_t: list[float] = []
     ticks: int = 0
     metrics: list[tuple[int, dict[str, float | None]]] = []
+    timed_out: bool = False
 
     @property
     def first_clear(self) -> int | None:
@@ -76,12 +79,15 @@ class Trial(Steering):
 
     @cached_property
     def dir(self) -> Path:
-        """A folder of its own: in the run's folder if there is one, and otherwise temporary."""
+        """An empty folder of its own: in the run's folder if there is one, or else temporary."""
         if self._folder is None:
             self._scratch = tempfile.TemporaryDirectory(prefix=f"rewardsmith-{self.name}-")
             return Path(self._scratch.name)
         path = self._folder / self.name
-        path.mkdir(parents=True, exist_ok=True)
+        if path.exists():  # from an attempt that was cut short, whose checkpoints would mislead
+            spares = (path.with_name(f"{self.name}.attempt{number}") for number in count(1))
+            path.rename(next(spare for spare in spares if not spare.exists()))
+        path.mkdir(parents=True)
         return path
 
     @property
@@ -97,6 +103,12 @@ class Trial(Steering):
     def failed(self) -> bool:
         """Whether a score was not finite."""
         return not all(math.isfinite(score) for score in self.scores if score is not None)
+
+    def situation(self) -> str:
+        """Say where the training stands, for an error's message."""
+        rewards = dict(zip(self._reward_names, self.reward_values, strict=True))
+        generation = min(self.generation, self.generations - 1)
+        return f"seed {self.seed}, generation {generation}, rewards {rewards}"
 
     def report(
         self,
@@ -130,19 +142,22 @@ class Trial(Steering):
             self._answers.append(self.t)
 
     def record(self, objective: float | None) -> Training:
+        """Return what is kept. Generations that a failed trial never reached are unmeasured."""
         starts = [generation for generation, _ in self._applied]
-        lengths = [min(self._period, self.generations - start) for start in starts]
+        lengths = [end - start for start, end in pairwise([*starts, self.generations])]
+        unreached = [None] * (self.generations - self.generation)
+        scores, successes = self.scores + unreached, self.successes + unreached
         has_successes = any(share is not None for share in self.successes)
         return Training(
             objective=_finite_or_none(objective),
-            scores=list(map(_finite_or_none, self.scores)) if objective is None else self.scores,
+            scores=list(map(_finite_or_none, scores)) if objective is None else scores,
             rewards=self._applied,
-            successes=[_finite_or_none(x) or 0.0 for x in self.successes] if has_successes else [],
+            successes=[_finite_or_none(x) or 0.0 for x in successes] if has_successes else [],
             mean_t=[
                 math.fsum(map(float.__mul__, answers, lengths)) / self.generations
                 for answers in zip(*self._answers, strict=True)
             ],
-            ticks=self.ticks,
+            ticks=int(self.ticks),
             metrics=self._metrics,
         )
 

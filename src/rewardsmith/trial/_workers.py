@@ -5,24 +5,23 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import NamedTuple
+from typing import Protocol
 
 from rewardsmith import _checks
 
-from ._steering import Schedule
+from ._orders import Order, carry_out
 from ._task import BaseTask
 from ._trial import Training, Trial
 
 MAX_WORKERS = 4096
 
 
-class Order(NamedTuple):
-    """A trial to run."""
+class Workers(Protocol):
+    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
+        """Yield each order's number and training as it finishes."""
 
-    number: int
-    name: str
-    schedule: Schedule
-    seed: int
+    def close(self, hurry: bool) -> None:
+        """Abandon the trials in flight; with ``hurry``, within a second."""
 
 
 def check_workers(count: int | None) -> int:
@@ -34,19 +33,44 @@ def check_workers(count: int | None) -> int:
     return os.cpu_count() or 1
 
 
-class Workers:
-    """Runs a task's trials: native ones on threads, and Python ones in the calling thread."""
+def hire(task: BaseTask, count: int | None, folder: Path | None) -> Workers:
+    """Return the workers that suit a task. A Python learner may own a GPU, so it gets one."""
+    if task.is_native:
+        return Threads(task, check_workers(count), folder)
+    count = 1 if count is None else check_workers(count)
+    if count == 1 and not task.isolate and task.timeout is None:
+        return Caller(task, folder)
+    from ._processes import Processes
 
-    def __init__(self, task: BaseTask, count: int | None, folder: Path | None) -> None:
-        wanted = check_workers(count)
+    return Processes(task, count, folder)
+
+
+class Caller:
+    """Runs a Python learner's trials in the calling thread, where a debugger can follow them."""
+
+    def __init__(self, task: BaseTask, folder: Path | None) -> None:
         self._task = task
-        self._count = wanted if task.is_native else 1
+        self._folder = folder
+
+    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
+        for order in orders:
+            yield order.number, carry_out(self._task, order, self._folder)
+
+    def close(self, hurry: bool) -> None:
+        """Nothing is in flight."""
+
+
+class Threads:
+    """Runs a native task's trials, in cohorts."""
+
+    def __init__(self, task: BaseTask, count: int, folder: Path | None) -> None:
+        self._task = task
+        self._count = count
         self._folder = folder
         self._stopping = threading.Event()
         self._pool = ThreadPoolExecutor(self._count) if self._count > 1 else None
 
     def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
-        """Yield each order's number and training as it finishes."""
         if self._pool is None:
             for cohort in self._cohorts(orders):
                 yield from self._train(cohort)
@@ -55,8 +79,7 @@ class Workers:
             for future in as_completed(futures):
                 yield from future.result()
 
-    def close(self) -> None:
-        """Abandon the trials in flight."""
+    def close(self, hurry: bool) -> None:
         self._stopping.set()
         if self._pool:
             self._pool.shutdown(cancel_futures=True)

@@ -1,0 +1,60 @@
+"""The life of a worker process, seen from inside."""
+
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from rewardsmith._errors import LearnerError, explained
+
+from ._orders import carry_out
+from ._parcel import unpack
+
+STARTED = "started"  # sent as a training begins, so that start-up is not charged to its time
+GRACE_SECONDS = 5.0  # for a stopped learner to unwind, before its processes are killed
+POLL_SECONDS = 0.1
+
+loading = threading.Event()  # set while this worker imports the user's modules
+
+
+def serve(connection: Connection, folder: Path | None, parent: int) -> None:
+    """Receive a task, and answer each order with its training until the parent hangs up."""
+    os.setsid()  # whatever the learner starts joins this group, and ends with it
+    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+    try:
+        with suppress(KeyboardInterrupt, EOFError, ConnectionError):
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            _answer(connection, folder)
+    finally:
+        if os.getppid() != parent:
+            os.killpg(0, signal.SIGKILL)
+
+
+def _answer(connection: Connection, folder: Path | None) -> None:
+    try:
+        parcel = connection.recv_bytes()
+        loading.set()
+        with explained(lambda: "while a worker process loaded the task"):
+            task = unpack(parcel)
+        loading.clear()
+        while True:
+            order = connection.recv()
+            connection.send(STARTED)
+            connection.send(carry_out(task, order, folder))
+    except (LearnerError, ValueError) as error:
+        if isinstance(error, LearnerError):
+            error.add_note(error.trace)  # its cause does not survive the journey
+        connection.send(error)
+
+
+def _follow(parent: int) -> None:
+    """Stop the learner if the parent is killed, for then nobody else will."""
+    while os.getppid() == parent:
+        time.sleep(POLL_SECONDS)
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
