@@ -8,6 +8,7 @@ from ._evolve import evolve, resume
 from ._format import CONTROLLER, DATABASE, Candidate, Entry, Settings, Stage
 from ._reader import Run
 from ._result import Result
+from ._sides import Sides
 from ._verify import verify
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Result",
     "Run",
     "Settings",
+    "Sides",
     "Stage",
     "evolve",
     "resume",

@@ -25,6 +25,7 @@ from rewardsmith.trial import BaseTask, Lab, check_workers
 from ._format import Settings, Stage
 from ._reader import Run
 from ._result import Result
+from ._sides import Keeper
 from ._writer import Writer, created, locked
 
 PathLike = str | os.PathLike[str]
@@ -98,10 +99,12 @@ def evolve(
     sized_by = name if budget is None else None
     settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"))
     if out is None:
-        start = time.perf_counter()
-        study = conduct(task, seed, [stage], workers, observers)
+        start, keeper = time.perf_counter(), Keeper()
+        study = conduct(task, seed, [stage], workers, [keeper, *observers])
         seconds = time.perf_counter() - start
-        return Result.of(study.conclusions[-1], study.stats, seconds, settings, None)
+        return Result.of(
+            study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
+        )
     with created(Path(out), settings, stage), Run(out) as run:
         return _carry_on(run, task, None, workers, observers)
 

@@ -81,7 +81,10 @@ class Run:
         """Return the result of the last stage that ended."""
         if not (conclusions := self.conclusions):
             raise ValueError(f"the run in {self.path} has not finished; resume it")
-        return Result.of(conclusions[-1], self.stats, self.seconds, self.settings, self.path)
+        end, costs = conclusions[-1], self.stages[len(conclusions) - 1].plan.costs
+        first = end.trainings - costs["test"] - costs["control"] if end.verdict else 0
+        entries = (entry for _, entry in self.trainings(first, end.trainings))
+        return Result.of(end, self.stats, self.seconds, self.settings, self.path, entries)
 
     def check(self) -> None:
         """Read the whole file, and raise a ``ValueError`` if any of it is damaged."""
