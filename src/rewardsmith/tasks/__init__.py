@@ -1,6 +1,6 @@
 """Tasks: a learner with its hand-tuned rewards and its true objective, built in or the user's."""
 
-from ._catalogue import current_versions, find_task, restore_task
+from ._catalogue import BUILT_IN, current_versions, find_task, restore_task
 from ._hungry_thirsty import hungry_thirsty
 from ._skyline import SkylineAgent, SkylineTask, skyline
 from ._tabular import TabularAgent
@@ -8,6 +8,7 @@ from ._train import train
 from ._user import Learner, Task
 
 __all__ = [
+    "BUILT_IN",
     "Learner",
     "SkylineAgent",
     "SkylineTask",

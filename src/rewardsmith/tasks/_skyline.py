@@ -88,17 +88,28 @@ class SkylineTask(BaseTask):
         return self.levels.level_for(seed)
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
+        return [
+            SkylineAgent(self._genome(genes), Outcome.from_native(outcome))
+            for genes, outcome in map(self._evolve(trials).best, range(len(trials)))
+        ]
+
+    def last_generations(self, trials: Sequence[Trial]) -> list[list[Genome]]:
+        """Train as ``learn`` does, and return each trial's last population."""
+        populations = map(self._evolve(trials).genes, range(len(trials)))
+        return [list(map(self._genome, population)) for population in populations]
+
+    def _evolve(self, trials: Sequence[Trial]) -> "core.Cohort":
         seeds = [trial.seed for trial in trials]
         drawn = [self.level_for(seed) for seed in seeds]
         levels = list(dict.fromkeys(drawn))
         variants = [levels.index(level) for level in drawn]
         cohort = core.Cohort(make_world(levels, self.skill), self._settings, seeds, variants)
         self.drive(cohort, trials, max(RUNS_PER_CROSSING // (len(seeds) * self.neat.population), 1))
-        shape = self.neat.n_inputs, self.neat.n_outputs, self.neat.recurrent
-        return [
-            SkylineAgent(Genome.from_native(genes, *shape), Outcome.from_native(outcome))
-            for genes, outcome in map(cohort.best, range(len(seeds)))
-        ]
+        return cohort
+
+    def _genome(self, genes: "core.Genes") -> Genome:
+        neat = self.neat
+        return Genome.from_native(genes, neat.n_inputs, neat.n_outputs, neat.recurrent)
 
     def judge(self, trial: Trial) -> float:
         return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))
