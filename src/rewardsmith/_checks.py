@@ -32,7 +32,12 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def finite(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not -1e308 < value < 1e308:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not value < 1e308
+        or value <= -1e308
+    ):
         raise ValueError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")

@@ -5,6 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+# A sample seldom holds the worst of a long tail, so it understates the skewness. Taken at face
+# value, it lets twice the nominal share of false gains through (see bench/studies/intervals.py).
+SKEW_ALLOWANCE = 2
+
 
 class Interval(Struct, frozen=True):
     """An estimate from ``seeds`` seeds, and its confidence interval."""
@@ -36,7 +40,7 @@ def mean_interval(values: Sequence[float], alpha: float) -> Interval:
     variance = math.fsum(each**2 for each in deviations) / count
     skewness: float = math.fsum(each**3 for each in deviations) / count / variance**1.5
     error = unit * math.sqrt(variance / (count - 1))
-    bend = skewness / (3 * math.sqrt(count))
+    bend = SKEW_ALLOWANCE * skewness / (3 * math.sqrt(count))
 
     def unskewed(quantile: float) -> float:
         root = math.cbrt(1 + 3 * bend * (quantile - bend / 2))

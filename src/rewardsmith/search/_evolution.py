@@ -1,5 +1,6 @@
 """NEAT over controllers, a meta-generation at a time."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -17,12 +18,14 @@ from rewardsmith.trial import (
     seeds_from,
 )
 
+from ._blend import blend
 from ._plan import Plan
 from ._race import BASELINE, Race, mean
 from ._records import MetaGenStats
 
 INNER_SEED_KEY = 0x1177
 BREEDING_KEY = 0xB4EED
+REMEMBERED_META_GENS = 12
 
 
 def controller_config(n_rewards: int, population: int) -> NeatConfig:
@@ -78,11 +81,7 @@ class Champion(NamedTuple):
 
 
 class Evolution:
-    """The search. ``propose`` is told of each new controller, with its number and meta-generation.
-
-    Attributes:
-        challengers: The best controller of each recent meta-generation, the newest last.
-    """
+    """The search. ``propose`` is told of each new controller, with its number and birth."""
 
     def __init__(
         self,
@@ -102,7 +101,8 @@ class Evolution:
         self._known: dict[Genome, int] = {}  # the last meta-generation's, so elites keep a number
         self._n_candidates = 0
         self.champion: Champion | None = None
-        self.challengers: dict[int, Controller] = {}
+        # The best quarter of each recent meta-generation, best first.
+        self._leaders: deque[dict[int, Controller]] = deque(maxlen=REMEMBERED_META_GENS)
         self.rewards_mattered = False
 
     def step(self, plan: Plan) -> MetaGenStats:
@@ -118,8 +118,7 @@ class Evolution:
         best = race.ranking[0]
         self.rewards_mattered = self.rewards_mattered or race.rewards_mattered
         self.champion = champion = self._crown(race, entrants[best], plan.duel_seeds, seeds)
-        self.challengers.pop(best, None)
-        self.challengers = dict([*self.challengers.items(), (best, entrants[best])][-8:])
+        self._leaders.append({each: entrants[each] for each in race.ranking[: len(entrants) // 4]})
 
         # Seeds differ in difficulty, so only margins can be compared across meta-generations.
         margins = [race.margin(each) for each in entrants]
@@ -144,16 +143,30 @@ class Evolution:
             ticks=self._lab.n_ticks - n_ticks,
         )
 
-    def _enter(self, genomes: list[Genome]) -> dict[int, Controller]:
+    def finalists(self) -> Iterator[tuple[int, Controller]]:
+        """Yield the controllers worth validating, the likeliest first. Some may come twice."""
+        assert self.champion is not None
+        yield self.champion.candidate, self.champion.controller
+        recent = list(reversed(self._leaders))
+        winners = [next(iter(leaders.items())) for leaders in recent]
+        # Only the later half of a search has settled enough to be averaged.
+        settled = min(len(recent), (self._neat.generation + 1) // 2)
+        for count in dict.fromkeys([settled, (settled + 2) // 3]):
+            genomes = [each.genome for leaders in recent[:count] for each in leaders.values()]
+            if len(genomes) > 1:
+                yield self._admit(blend(winners[0][1].genome, genomes), None)
+        yield from winners
+
+    def _admit(self, genome: Genome, candidate: int | None) -> tuple[int, Controller]:
         task = self._lab.task
-        entrants = {}
-        for genome in genomes:
-            controller = Controller(task.rewards, task.horizon, task.period, self._scale, genome)
-            candidate = self._known.pop(genome, None)
-            if candidate is None:
-                candidate = self._n_candidates = self._n_candidates + 1
-                self._propose(candidate, self._neat.generation, controller)
-            entrants[candidate] = controller
+        controller = Controller(task.rewards, task.horizon, task.period, self._scale, genome)
+        if candidate is None:
+            candidate = self._n_candidates = self._n_candidates + 1
+            self._propose(candidate, self._neat.generation, controller)
+        return candidate, controller
+
+    def _enter(self, genomes: list[Genome]) -> dict[int, Controller]:
+        entrants = dict(self._admit(genome, self._known.pop(genome, None)) for genome in genomes)
         self._known = dict(zip(genomes, entrants, strict=True))
         return entrants
 
@@ -162,9 +175,9 @@ class Evolution:
     ) -> Champion:
         """Return the champion after the race's winner has challenged it. A tie changes nothing."""
         holder, best = self.champion, race.ranking[0]
-        if holder and holder.candidate == best:
-            return holder
         if holder and n_duel_seeds:
+            if holder.candidate == best:
+                return holder
             pair = {holder.candidate: holder.controller, best: challenger}
             race = Race(self._lab, self._baseline, pair)
             race.run_round(2, list(islice(seeds, n_duel_seeds)))

@@ -73,10 +73,11 @@ class Study:
         assert champion is not None  # a first stage has at least one meta-generation
         if not plan.finalists:
             return champion.candidate, champion.controller, champion.trainings
-        finalists = {champion.candidate: champion.controller}
-        finalists |= {each.candidate: each.controller for each in self.conclusions[-1:]}
-        finalists |= reversed(evolution.challengers.items())
-        finalists = dict(islice(finalists.items(), plan.finalists))
+        finalists = {each.candidate: each.controller for each in self.conclusions[-1:]}
+        for candidate, controller in evolution.finalists():
+            finalists[candidate] = controller
+            if len(finalists) == plan.finalists:
+                break
         seeds = list(islice(self._validation_seeds, plan.validation_seeds))
         trainings = self._lab.cross("validation", finalists, seeds)
         sign = self._lab.task.sign

@@ -1,0 +1,80 @@
+"""Learners whose true margins are known, for the tests and the studies in bench/.
+
+Any change of the rewards reshuffles a learner's noise, as it does in a real training.
+"""
+
+import math
+import random
+
+import rewardsmith as rs
+
+HAND_TUNED = {"a": 1.0, "b": -0.5, "c": 20.0, "d": 0.01}
+GENERATIONS = 4
+
+
+def synthetic(score, **options):
+    """Return a task whose objective is `score(octaves, noise)`.
+
+    `octaves[generation][reward]` is log2 of the reward over its hand-tuned value.
+    """
+
+    def train(trial):
+        octaves = []
+        for generation in range(trial.generations):
+            octaves.append([math.log2(trial.rewards[x] / HAND_TUNED[x]) for x in HAND_TUNED])
+            if generation < trial.generations - 1:
+                trial.report()
+        trial.report(score=score(octaves, random.Random(hash((trial.seed, *map(tuple, octaves))))))
+        return octaves
+
+    return rs.Task(train, rewards=HAND_TUNED, generations=GENERATIONS, period=1, **options)
+
+
+def is_baseline(octaves):
+    return not any(map(any, octaves))
+
+
+def reshuffled(octaves, noise):
+    return noise.gauss(0, 1)
+
+
+def baseline_with_rare_highs(octaves, noise):
+    return noise.expovariate(1) ** 2 - 2 if is_baseline(octaves) else noise.gauss(0, 0.1)
+
+
+def baseline_with_rare_lows(octaves, noise):
+    return -baseline_with_rare_highs(octaves, noise)
+
+
+def collapses_on_a_tenth(octaves, noise):
+    ahead = 0 if is_baseline(octaves) else -9 if noise.random() < 0.1 else 1
+    return ahead + noise.gauss(0, 0.1)
+
+
+NO_TRUE_MARGIN = [
+    reshuffled,
+    baseline_with_rare_highs,
+    baseline_with_rare_lows,
+    collapses_on_a_tenth,
+]
+
+
+def gain_towards(targets, octaves):
+    """Return 1 for rewards on their targets and 0 for the hand-tuned ones, falling as a square."""
+    pairs = [pair for row in zip(octaves, targets, strict=True) for pair in zip(*row, strict=False)]
+    return 1 - sum((x - best) ** 2 for x, best in pairs) / sum(best**2 for _, best in pairs)
+
+
+def planted_gain(octaves):
+    """`a` should be doubled and `b` halved, `c` is right as it is, and `d` does nothing."""
+    return gain_towards([[1, -1, 0]] * GENERATIONS, octaves)
+
+
+def changing_gain(octaves):
+    """`a` should fall from 2.8 times its value to 0.35 times, so no constant gains anything."""
+    return gain_towards([[1.5, 0], [0.5, 0], [-0.5, 0], [-1.5, 0]], octaves)
+
+
+def with_noise(gain):
+    """Add noise with a standard deviation of 1, the size of the whole gain."""
+    return lambda octaves, noise: gain(octaves) + noise.gauss(0, 1)
