@@ -11,14 +11,31 @@ cdef inline Stream stream_for(const Evolution* it, int genome) noexcept nogil:
 cdef int start_evolution(
     const Settings* settings, uint64_t seed, int n_terms, Evolution* it
 ) except -1 nogil:
+    allocate_evolution(settings, seed, n_terms, it)
+    return populate(it, 0)
+
+
+cdef int populate(Evolution* it, int n_founders) except -1 nogil:
+    """Make a first generation: mutants of the genomes already in place, or else fresh ones."""
     cdef Stream stream
+    cdef Genome* genome
     cdef int index
-    allocate_evolution(settings, n_terms, it)
-    it.seed = seed
-    for index in range(settings.population):
+    for index in range(n_founders):
+        genome = it.genomes + index
+        it.inventions.next_id = max(it.inventions.next_id, genome.nodes[genome.n_nodes - 1].id + 1)
+    for index in range(n_founders, it.settings.population):
         stream = stream_for(it, index)
-        fresh_genome(settings, &stream, it.genomes + index)
+        genome = it.genomes + index
+        if n_founders:
+            copy_genome(it.genomes + index % n_founders, genome)
+            mutate_structure(&it.settings, &it.inventions, &stream, genome)
+            mutate_values(&it.settings, &stream, genome)
+        else:
+            genome.n_nodes = genome.n_connections = 0
+            fresh_genome(&it.settings, &stream, genome)
+    for index in range(it.settings.population):
         it.about[index] = Member(-1, -1, False)
+    it.n_species = 0
     return speciate(it)
 
 
@@ -57,6 +74,8 @@ cdef int breed(Evolution* it) except -1 nogil:
     cdef Species* species
     cdef int index, place, parent, child = 0, n_living = 0
     it.generation += 1
+    if it.extinct:
+        return populate(it, 0)
     memset(it.inventions.node_id, 0, (it.inventions.mask + 1) * sizeof(int))
     for index in range(it.n_species):
         species = it.species + index

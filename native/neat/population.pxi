@@ -3,14 +3,23 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
+include "snapshot.pxi"
+
 
 @cython.final
 cdef class Population:
     cdef Evolution it
 
-    def __cinit__(self, Settings settings, uint64_t seed):
+    def __cinit__(self, Settings settings, uint64_t seed, founders=(), dict state=None):
+        cdef int index, n_founders = min(len(founders), settings.population)
+        allocate_evolution(&settings, seed, 1, &self.it)
+        if state is not None:
+            import_state(state, &self.it)
+            return
+        for index in range(n_founders):
+            import_genes(founders[index], self.it.genomes + index)
         with nogil:
-            start_evolution(&settings, seed, 1, &self.it)
+            populate(&self.it, n_founders)
 
     def __dealloc__(self):
         free_evolution(&self.it)
@@ -42,6 +51,25 @@ cdef class Population:
             self.it.species[member.species].id
             for member in self.it.about[:self.it.settings.population]
         ]
+
+    def species(self):
+        cdef Species each
+        return [(each.id, each.improved) for each in self.it.species[:self.it.n_species]]
+
+    def elites(self):
+        cdef int index
+        return {
+            index: self.it.about[index].parent
+            for index in range(self.it.settings.population)
+            if self.it.about[index].unchanged
+        }
+
+    @property
+    def extinct(self):
+        return self.it.extinct
+
+    def state(self):
+        return export_state(&self.it)
 
     def activate(self, const float[:, ::1] inputs, float[:, :, ::1] outputs):
         cdef Settings* settings = &self.it.settings

@@ -58,9 +58,11 @@ cdef struct Settings:
     float compatibility_disjoint_coefficient
     float compatibility_weight_coefficient
     int target_species
+    int max_species
     int species_measure
     int max_stagnation
     int species_elitism
+    bint reset_on_extinction
     int elitism
     int min_species_size
     double survival_threshold

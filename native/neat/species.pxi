@@ -125,6 +125,7 @@ cdef void retire_stagnant(Evolution* it, const double* terms, const double* weig
         stagnant &= place >= it.settings.species_elitism and it.order[place] != best_species
         species.quota = 0 if stagnant else smallest_species(&it.settings)
         species.n_elites = min(it.settings.elitism, species.size, species.quota)
+    it.extinct = all_stagnant & it.settings.reset_on_extinction & (it.settings.species_elitism == 0)
     if all_stagnant:
         it.species[best_species].n_elites = max(it.species[best_species].n_elites, 1)
 

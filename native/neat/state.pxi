@@ -35,6 +35,7 @@ cdef struct Evolution:
     int max_species
     int next_species_id
     float threshold
+    bint extinct  # the generation last judged is to be replaced by a fresh one
     int* ranking  # genomes, fittest first
     int* members  # the same, grouped by species
     int* order  # scratch, one for each genome
@@ -47,10 +48,13 @@ cdef inline int smallest_species(const Settings* settings) noexcept nogil:
     return min(max(settings.min_species_size, settings.elitism, 1), settings.population)
 
 
-cdef int allocate_evolution(const Settings* settings, int n_terms, Evolution* it) except -1 nogil:
+cdef int allocate_evolution(
+    const Settings* settings, uint64_t seed, int n_terms, Evolution* it
+) except -1 nogil:
     cdef Arena* arena = &it.arena
     cdef int size = settings.population, n_entries = 2, index
     it.settings = settings[0]
+    it.seed = seed
     it.n_terms = n_terms
     it.threshold = settings.compatibility_threshold
     it.genomes = <Genome*>take(arena, size, sizeof(Genome))
@@ -62,8 +66,7 @@ cdef int allocate_evolution(const Settings* settings, int n_terms, Evolution* it
     it.scratch = <int*>take(arena, size, sizeof(int))
     it.keys = <double*>take(arena, size, sizeof(double))
     it.measure = <double*>take(arena, n_terms, sizeof(double))
-    # The species' minimum sizes may claim half the population; fitness always shares out the rest.
-    it.max_species = max(1, size // (2 * smallest_species(settings)))
+    it.max_species = settings.max_species
     it.species = <Species*>take(arena, it.max_species, sizeof(Species))
     cdef double* records = <double*>take(arena, <size_t>it.max_species * n_terms, sizeof(double))
     for index in range(it.max_species):

@@ -1,6 +1,6 @@
 """NEAT: one engine for the inner loop, the outer loop and users' own problems."""
 
-from ._config import Choice, NeatConfig, Trait
+from ._config import ENGINE_VERSION, Choice, NeatConfig, Trait
 from ._genome import Connection, Genome, Node
 from ._neat import Generation, Neat
 
@@ -15,5 +15,3 @@ __all__ = [
     "Node",
     "Trait",
 ]
-
-ENGINE_VERSION = 1  # raised by any change to the bytes that the engine gives

@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from rewardsmith import _checks
+from rewardsmith import _checks, _files
 
 from ._kinds import ACTIVATIONS, AGGREGATIONS
+
+if TYPE_CHECKING:
+    from rewardsmith.kernels._core import Shape
+
+ENGINE_VERSION = 1  # raised by any change to the bytes that the engine gives
 
 MAX_POPULATION = 1_000_000
 MAX_INPUTS = 100_000
@@ -111,6 +117,7 @@ class NeatConfig:
     species_fitness_func: str = "max"  # what must improve; one of SPECIES_MEASURES
     max_stagnation: int = 15  # generations without improvement before a species dies out
     species_elitism: int = 2  # this many of the best species never do
+    reset_on_extinction: bool = False  # start afresh if none is spared and all have stagnated
 
     # Reproduction.
     elitism: int = 1  # members of each species that are copied unchanged
@@ -141,11 +148,50 @@ class NeatConfig:
             raise ValueError(f"the population would have {n_genes:,} genes; {MAX_GENES:,} fit")
         self.to_native()
 
+    @staticmethod
+    def from_file(
+        path: str | Path, *, n_inputs: int | None = None, n_outputs: int | None = None
+    ) -> "NeatConfig":
+        """Read a config file written for neat-python 0.92 or later.
+
+        A ``ConfigWarning`` names each setting that is left out or acts otherwise here.
+
+        Args:
+            n_inputs: How many the task has, if it fixes that; likewise ``n_outputs``.
+
+        Raises:
+            ValueError: The file cannot work here. The message has the line and the way forward.
+        """
+        from . import files
+
+        config, settings = files.read_config(path, n_inputs, n_outputs)
+        files.note_differences(config, settings)
+        files.report(settings)
+        return config
+
+    def to_file(self, path: str | Path) -> None:
+        """Write a config file for neat-python 2.0, and warn of the settings that it lacks."""
+        from . import files
+
+        settings = files.from_engine(self)
+        _files.replace(Path(path), files.write_settings(settings.values).encode())
+        files.report(settings)
+
+    @property
+    def shape(self) -> "Shape":
+        return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}
+
+    @property
+    def max_species(self) -> int:
+        """Species' minimum sizes may claim half the population; fitness shares out the rest."""
+        return max(self.population // (2 * max(self.min_species_size, self.elitism, 1)), 1)
+
     def to_native(self) -> dict[str, Any]:
         """Return the fields of the kernel's ``Settings``."""
         start = self.initial_connection
         return asdict(self) | {
             "max_nodes": MAX_NODES,
+            "max_species": self.max_species,
             "one_input": start.startswith("fs_neat"),
             "direct": start != "full_nodirect" or self.n_hidden == 0,
             "to_hidden": start != "fs_neat_nohidden",

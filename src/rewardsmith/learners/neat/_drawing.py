@@ -109,7 +109,7 @@ def _wire(
     style = DISABLED if not connection.enabled else NEGATIVE if connection.weight < 0 else POSITIVE
     share = abs(connection.weight) / heaviest if connection.enabled and heaviest else 0.0
     wire = SubElement(parent, "path", style, d=path)
-    return _set(wire, stroke_width=0.75 + 2.75 * share, opacity=0.45 + 0.55 * share)
+    return _set(wire, stroke_width=0.75 + 2.75 * share, opacity=0.65 + 0.35 * share)
 
 
 def _legend(svg: Element, start: Point, any_disabled: bool) -> None:

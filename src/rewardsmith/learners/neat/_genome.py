@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from rewardsmith import _checks
+from rewardsmith import _checks, _files
 from rewardsmith.kernels import core
 
 from ._config import MAX_INPUTS, MAX_NODES
@@ -92,6 +93,19 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         """Return a network to call a sample at a time, with ``activate(inputs)``."""
         return core.Network(self.shape, self.to_native())
 
+    def save(self, path: str | Path) -> None:
+        """Write the network in neat-python's JSON format, which holds only the genes in use."""
+        from .files import network_json
+
+        _files.replace(Path(path), network_json(self).encode())
+
+    @staticmethod
+    def load(path: str | Path) -> "Genome":
+        """Read a network that ``save`` or neat-python's ``export_network_json`` wrote."""
+        from .files import load_network
+
+        return load_network(Path(path))
+
     def pruned(self) -> Self:
         """Return the same network with only the genes that an output depends on."""
         incoming: dict[int, list[int]] = {node.key: [] for node in self.nodes}
@@ -148,6 +162,8 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         def key(node_id: int) -> int:
             return ~node_id if node_id < n_inputs else node_id - n_inputs
 
+        if unknown := {node[1] for node in genes[0]} - KIND_NAMES.keys():
+            raise ValueError(f"there is no kind of node {min(unknown)}")
         nodes = [Node(key(at), bias, gain, *KIND_NAMES[kind]) for at, kind, bias, gain in genes[0]]
         connections = [Connection(key(a), key(b), weight, on) for a, b, weight, on in genes[1]]
         return cls(n_inputs, n_outputs, tuple(nodes), tuple(connections), recurrent)

@@ -1,7 +1,8 @@
 """A NEAT population, driven by ``ask`` and ``tell``."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from rewardsmith import _checks
 from rewardsmith.kernels import core
 
-from ._config import NeatConfig
+from ._checkpoint import Checkpoint
+from ._config import ENGINE_VERSION, NeatConfig
 from ._genome import Genome
 
 if TYPE_CHECKING:
@@ -36,7 +38,7 @@ class Generation:
         return self._config.population
 
     def __getitem__(self, index: int) -> Genome:
-        return _genome(self._config, self._population.genes(range(len(self))[index]))
+        return Genome.from_native(self.genes(index), **self._config.shape)
 
     def __iter__(self) -> Iterator[Genome]:
         return (self[index] for index in range(len(self)))
@@ -45,6 +47,25 @@ class Generation:
     def species(self) -> list[int]:
         """The id of each genome's species."""
         return self._population.species_ids()
+
+    @property
+    def last_improved(self) -> dict[int, int | None]:
+        """The generation in which each species last improved, by its id; None if it is new."""
+        return {key: None if at < 0 else at for key, at in self._population.species()}
+
+    @property
+    def elites(self) -> dict[int, int]:
+        """For each genome that was copied unchanged, its index in the generation before."""
+        return self._population.elites()
+
+    @property
+    def restarted(self) -> bool:
+        """Whether ``reset_on_extinction`` made this generation afresh."""
+        return self._population.extinct
+
+    def genes(self, index: int) -> "Genes":
+        """Return a genome in the kernels' form, which is much quicker to make than a ``Genome``."""
+        return self._population.genes(range(len(self))[index])
 
     def network(self, index: int) -> "Network":
         """Return one genome's network, to call a sample at a time."""
@@ -72,11 +93,22 @@ class Neat:
     """Evolves networks for any problem: ``ask`` for a generation, then ``tell`` its fitness.
 
     The same config, seed and fitness give the same genomes on every machine.
+
+    Args:
+        genomes: Founders. The first generation is these, unchanged, and then mutants of each in
+            turn. Hidden nodes that have the same key are taken to be the same gene.
+
+    Attributes:
+        metadata: Plain data of the caller's, which ``save`` keeps with the population.
     """
 
-    def __init__(self, config: NeatConfig, *, seed: int) -> None:
+    def __init__(self, config: NeatConfig, *, seed: int, genomes: Iterable[Genome] = ()) -> None:
         self.config = config
-        self._population = core.Population(config.to_native(), _checks.seed(seed))
+        self.seed = _checks.seed(seed)
+        self.metadata: dict[str, Any] = {}
+        self._population = core.Population(
+            config.to_native(), self.seed, _founders(config, genomes)
+        )
         self._asked = False
         self._best: Genes | None = None
         self.best_fitness = -np.inf
@@ -95,7 +127,7 @@ class Neat:
         """The genome that was told the highest fitness so far, ``best_fitness``."""
         if self._best is None:
             raise ValueError("there is no best genome until tell() has been called")
-        return _genome(self.config, self._best)
+        return Genome.from_native(self._best, **self.config.shape)
 
     def ask(self) -> Generation:
         """Return the generation to evaluate. Asking again gives the same one."""
@@ -124,6 +156,30 @@ class Neat:
         self._population.advance(scores, merits)
         self._asked = False
 
+    def save(self, path: str | Path) -> None:
+        """Write all that is needed to go on, up to 64 MB. An interruption spares the old file."""
+        self.__getstate__().write(Path(path))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Resume from ``save``, with the very genomes that would have followed without a break.
+
+        Raises:
+            ValueError: The file is damaged, of another kind or from another version of the engine.
+        """
+        neat = cls.__new__(cls)
+        neat.__setstate__(Checkpoint.read(Path(path)))
+        return neat
+
+    def __getstate__(self) -> Checkpoint:
+        known = self.seed, self._asked, self._best, float(self.best_fitness), self.metadata
+        return Checkpoint(ENGINE_VERSION, self.config, *known, **self._population.state())
+
+    def __setstate__(self, saved: Checkpoint) -> None:
+        self.config, self.seed, self.metadata = saved.config, saved.seed, saved.metadata
+        self._asked, self._best, self.best_fitness = saved.asked, saved.best, saved.best_fitness
+        self._population = core.Population(self.config.to_native(), self.seed, state=saved.state)
+
     def _checked(self, name: str, given: ArrayLike) -> NDArray[np.float64]:
         values = np.ascontiguousarray(given, dtype=np.float64)
         size = self.config.population
@@ -138,5 +194,19 @@ class Neat:
         return values
 
 
-def _genome(config: NeatConfig, genes: "Genes") -> Genome:
-    return Genome.from_native(genes, config.n_inputs, config.n_outputs, config.recurrent)
+def _founders(config: NeatConfig, genomes: Iterable[Genome]) -> list["Genes"]:
+    founders = []
+    for index, genome in enumerate(genomes):
+        if index == config.population:
+            raise ValueError(f"there are more genomes than the population of {index}")
+        if not isinstance(genome, Genome):
+            raise ValueError(
+                f"genome {index} is a {type(genome).__name__}, not a rewardsmith.Genome; "
+                "from_neat_python converts neat-python's"
+            )
+        if genome.shape != config.shape:
+            raise ValueError(
+                f"genome {index} has {genome.shape}, but the config has {config.shape}"
+            )
+        founders.append(genome.to_native())
+    return founders

@@ -1,0 +1,22 @@
+"""neat-python's config files and JSON networks, read and written without neat-python."""
+
+from ._config_file import Settings, read_settings, write_settings
+from ._keys import SECTIONS
+from ._meaning import FIXED, ConfigWarning, note_differences, from_engine, read_config, report, to_engine
+from ._network_json import load_network, network_json
+
+__all__ = [
+    "FIXED",
+    "SECTIONS",
+    "ConfigWarning",
+    "Settings",
+    "from_engine",
+    "load_network",
+    "network_json",
+    "note_differences",
+    "read_config",
+    "read_settings",
+    "report",
+    "to_engine",
+    "write_settings",
+]

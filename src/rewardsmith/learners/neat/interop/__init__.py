@@ -1,0 +1,28 @@
+"""Where neat-python's objects and its global random state meet ours. Nothing else imports neat."""
+
+from importlib.util import find_spec
+
+if find_spec("neat") is None:
+    raise ModuleNotFoundError(
+        "this needs neat-python: pip install 'rewardsmith[neat]'", name="neat"
+    )
+
+from ._configs import as_neat_python_config, neat_python_config, settings_of
+from ._evolution import SeededEvolution
+from ._genomes import from_neat_python, to_neat_python
+from ._networks import FeedForwardNetwork, RecurrentNetwork
+from ._population import Checkpointer, Population, standard_config
+
+__all__ = [
+    "Checkpointer",
+    "FeedForwardNetwork",
+    "Population",
+    "RecurrentNetwork",
+    "SeededEvolution",
+    "as_neat_python_config",
+    "from_neat_python",
+    "neat_python_config",
+    "settings_of",
+    "standard_config",
+    "to_neat_python",
+]
