@@ -1,11 +1,17 @@
 """``train``."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from . import _options as options
+
+if TYPE_CHECKING:
+    from rewardsmith.learners.neat import NeatConfig
+
+DEFAULT_SEED = 7
 
 
 def train(
@@ -21,18 +27,36 @@ def train(
         int | None, Option(metavar="N", help="The training's length.  [default: the task's]")
     ] = None,
     population: Annotated[int | None, Option(metavar="N", help="Genomes.  [default: 150]")] = None,
-    seed: options.Seed = 7,
+    neat_config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A neat-python config, for the NEAT that plays Skyline Run."),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="The same seed gives the same result.  [default: the config's, or 7]"
+        ),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run one inner training."""
     from rewardsmith import _checks
+    from rewardsmith.tasks import SkylineTask
     from rewardsmith.trial import as_schedule, load_schedule
 
     from . import _summary
     from ._display import Display
 
+    neat, seed = _read_neat_config(neat_config, task, seed) if neat_config else (None, seed)
+    seed = DEFAULT_SEED if seed is None else seed
     chosen = options.make_task(
-        task, rewards, level=level, skill=skill, generations=generations, population=population
+        task,
+        rewards,
+        level=level,
+        skill=skill,
+        generations=generations,
+        population=population,
+        neat=neat,
     )
     schedule = as_schedule(load_schedule(controller) if controller else {}, chosen.hand_tuned)
     with Display(total=chosen.generations, unit="generations") as display:
@@ -47,10 +71,26 @@ def train(
         "seconds": display.seconds,
         "objective": training.objective,
         "best_score": best,
-        "best_max_px": int(best or 0) if chosen.kind == "skyline" else None,
+        "best_max_px": int(best or 0) if isinstance(chosen, SkylineTask) else None,
         "first_clear_generation": training.first_clear,
     }
     if as_json:
         options.print_json(facts | {"scores": training.scores})
     else:
         _summary.print_training(facts)
+
+
+def _read_neat_config(path: Path, task: str, seed: int | None) -> tuple["NeatConfig", int | None]:
+    """Return the config and the seed to use, and print the notes on what the file cannot set."""
+    from rewardsmith.learners.neat import files
+    from rewardsmith.learners.skyline import SKYLINE_NEAT
+
+    if task not in ("skyline", "skyline-neat-python"):
+        raise ValueError(f"--neat-config does not apply to the task {task}")
+    sizes = SKYLINE_NEAT.n_inputs, SKYLINE_NEAT.n_outputs
+    config, settings = files.read_config(path, *sizes, uses_seed=seed is None)
+    if task == "skyline":
+        files.note_differences(config, settings)
+    for note in settings.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return config, settings.values["seed"] if seed is None else seed

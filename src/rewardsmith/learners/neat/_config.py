@@ -177,6 +177,12 @@ class NeatConfig:
         _files.replace(Path(path), files.write_settings(settings.values).encode())
         files.report(settings)
 
+    def to_neat_python(self) -> Any:
+        """Return the nearest ``neat.Config``, and warn of the settings that it lacks."""
+        from .interop import neat_python_config
+
+        return neat_python_config(self)
+
     @property
     def shape(self) -> "Shape":
         return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -105,6 +105,27 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         from .files import load_network
 
         return load_network(Path(path))
+
+    def to_neat_python(self, key: int = 0) -> Any:
+        """Return a ``neat.DefaultGenome`` with the same genes, and this key."""
+        from .interop import to_neat_python
+
+        return to_neat_python(self, key)
+
+    @staticmethod
+    def from_neat_python(genome: Any, config: Any, *, recurrent: bool | None = None) -> "Genome":
+        """Convert a genome of neat-python, with all its genes.
+
+        Args:
+            config: Its ``neat.Config``, which has the numbers of inputs and outputs.
+            recurrent: Whether it is run as a ``RecurrentNetwork``; by default, as the config says.
+
+        Raises:
+            ValueError: It has a custom function or a time constant, or is not a sound genome.
+        """
+        from .interop import from_neat_python
+
+        return from_neat_python(genome, config, recurrent=recurrent)
 
     def pruned(self) -> Self:
         """Return the same network with only the genes that an output depends on."""

@@ -202,7 +202,7 @@ def _founders(config: NeatConfig, genomes: Iterable[Genome]) -> list["Genes"]:
         if not isinstance(genome, Genome):
             raise ValueError(
                 f"genome {index} is a {type(genome).__name__}, not a rewardsmith.Genome; "
-                "from_neat_python converts neat-python's"
+                "Genome.from_neat_python converts neat-python's"
             )
         if genome.shape != config.shape:
             raise ValueError(

@@ -2,7 +2,15 @@
 
 from ._config_file import Settings, read_settings, write_settings
 from ._keys import SECTIONS
-from ._meaning import FIXED, ConfigWarning, note_differences, from_engine, read_config, report, to_engine
+from ._meaning import (
+    FIXED,
+    ConfigWarning,
+    from_engine,
+    note_differences,
+    read_config,
+    report,
+    to_engine,
+)
 from ._network_json import load_network, network_json
 
 __all__ = [

@@ -88,7 +88,7 @@ def to_engine(settings: Settings) -> NeatConfig:
     # A chance above 1 is a certainty, unless it is one of several that compete.
     odds = {key: _held(values[key]) for key in STRUCTURAL}
     scale = max(1.0, *odds.values()) if single else 1.0
-    fields = {
+    fields: dict[str, Any] = {
         **FIXED,
         **{name: values[key] for key, (name, _, _) in COUNTS.items()},
         **{key: values[key] for key in ALIKE},
@@ -105,7 +105,8 @@ def to_engine(settings: Settings) -> NeatConfig:
         "survival_threshold": _chance(values["survival_threshold"]),
     }
     try:
-        return NeatConfig(**fields | {name: _trait(name, values) for name in TRAITS})
+        fields.update({name: _trait(name, values) for name in TRAITS})
+        return NeatConfig(**fields)
     except ValueError as error:
         raise ValueError(settings.at(None, str(error))) from None
 

@@ -7,7 +7,7 @@ if find_spec("neat") is None:
         "this needs neat-python: pip install 'rewardsmith[neat]'", name="neat"
     )
 
-from ._configs import as_neat_python_config, neat_python_config, settings_of
+from ._configs import as_neat_python_config, build_config, neat_python_config
 from ._evolution import SeededEvolution
 from ._genomes import from_neat_python, to_neat_python
 from ._networks import FeedForwardNetwork, RecurrentNetwork
@@ -20,9 +20,9 @@ __all__ = [
     "RecurrentNetwork",
     "SeededEvolution",
     "as_neat_python_config",
+    "build_config",
     "from_neat_python",
     "neat_python_config",
-    "settings_of",
     "standard_config",
     "to_neat_python",
 ]

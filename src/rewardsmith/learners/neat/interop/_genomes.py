@@ -17,15 +17,7 @@ if TYPE_CHECKING:
 
 
 def from_neat_python(genome: Any, config: Any, *, recurrent: bool | None = None) -> Genome:
-    """Convert a genome of neat-python 0.92 or later, with all its genes.
-
-    Args:
-        config: Its ``neat.Config``, which has the numbers of inputs and outputs.
-        recurrent: Whether it is run as a ``RecurrentNetwork``; by default, as the config says.
-
-    Raises:
-        ValueError: It has a custom function or a time constant, or is not a sound genome.
-    """
+    """See ``Genome.from_neat_python``."""
     nodes = []
     for key, gene in sorted(genome.nodes.items()):
         if not hasattr(gene, "activation") or getattr(gene, "time_constant", 1) != 1:
@@ -58,7 +50,7 @@ def check_built_in(config: Any, activations: set[str], aggregations: set[str]) -
 
 
 def to_neat_python(genome: Genome, key: int = 0) -> Any:
-    """Return a ``neat.DefaultGenome`` with the same genes, and this key."""
+    """See ``Genome.to_neat_python``."""
     converted = neat.DefaultGenome(key)
     for node in genome.nodes:
         gene = converted.nodes[node.key] = neat.genes.DefaultNodeGene(node.key)
