@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 from rewardsmith.search import Observer, Plan
 from rewardsmith.trial import Job, Training, Trial
@@ -14,6 +14,16 @@ from rewardsmith.trial import Job, Training, Trial
 LIVE_SECONDS = 0.1  # between updates
 FIRST_LINE_SECONDS = 2.0  # early, so that a log soon shows how long the run will take
 LINE_SECONDS = 10.0
+BAR_WIDTHS = 4, 30
+TEXT_WIDTH = 70  # of the live line without its bar, on the longest run
+
+
+def tick_rate(n_ticks: int, seconds: float) -> str:
+    """Write ticks a second, for a kernel's hundreds of millions or a simulator's hundreds."""
+    rate = n_ticks / seconds
+    if rate >= 1e7:
+        return f"{rate / 1e6:,.0f} M"
+    return f"{rate / 1e6:.1f} M" if rate >= 1e6 else f"{rate:,.0f}"
 
 
 class Display(Observer):
@@ -29,15 +39,17 @@ class Display(Observer):
         self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
         self._is_live = self._console.is_interactive
         self._next_update = 0.0 if self._is_live else FIRST_LINE_SECONDS
+        narrowest, widest = BAR_WIDTHS
         self._bar = Progress(
-            TextColumn("{task.description:<11}"),
-            BarColumn(bar_width=20),
+            SpinnerColumn("line"),  # it turns through a long training, when nothing else moves
+            TextColumn("{task.description:<11}", style="bold"),
+            BarColumn(min(max(self._console.width - TEXT_WIDTH, narrowest), widest)),
             TextColumn("{task.fields[status]}"),
             console=self._console,
             transient=True,
             redirect_stdout=False,
         )
-        self._line = self._bar.add_task("starting", status="")
+        self._line = self._bar.add_task("starting", total=None, status="")
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -76,7 +88,7 @@ class Display(Observer):
             f"{self._n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
         )
         if self.n_ticks:
-            status += f", {self.n_ticks / elapsed / 1e6:,.0f} M ticks/s"
+            status += f", {tick_rate(self.n_ticks, elapsed)} ticks/s"
         if self._is_live:
             self._bar.update(
                 self._line,

@@ -3,23 +3,35 @@
 import json
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from msgspec import structs
+from rich.console import Console
+from rich.text import Text
 
 from rewardsmith.evidence import ALPHA, MIN_SEEDS, Interval, Verdict, detectable_gain, number, span
 from rewardsmith.runs import CONTROLLER, Result
 from rewardsmith.search import VERDICT_BUDGET, MetaGenStats, Plan
 
+from ._display import tick_rate
 from ._options import print_json
 
-WIDTH = 100
+WIDTH = 100  # when piped, and at most
 LABEL_WIDTH = 14
+MAX_REWARDS_SHOWN = 8
+STYLES = {"better": "bold green", "worse": "bold red", "inconclusive": "bold", "refuted": "red"}
 
 
-def _line(label: str, text: str) -> None:
-    lines = textwrap.wrap(text, WIDTH - LABEL_WIDTH, break_long_words=False)
-    print(f"{label:<{LABEL_WIDTH}}" + f"\n{'':<{LABEL_WIDTH}}".join(lines))
+def _line(label: str, text: str, style: str = "", *, wraps: bool = True) -> None:
+    """Print a labelled line. One that is meant to be copied is never wrapped."""
+    console = Console(soft_wrap=True)
+    width = min(console.width, WIDTH) if console.is_terminal else WIDTH
+    if wraps:
+        room = max(width - LABEL_WIDTH, LABEL_WIDTH)
+        lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+        text = f"\n{'':<{LABEL_WIDTH}}".join(lines)
+    console.print(Text.assemble((f"{label:<{LABEL_WIDTH}}", "dim"), (text, style)))
 
 
 def _share(share: Interval) -> str:
@@ -27,6 +39,8 @@ def _share(share: Interval) -> str:
 
 
 def _rewards(values: Mapping[str, float]) -> str:
+    if len(values) > MAX_REWARDS_SHOWN:
+        return f"{len(values)} rewards, too many for this screen: see --json"
     return json.dumps(
         {name: float(f"{value:.4g}") for name, value in values.items()}, ensure_ascii=False
     )
@@ -34,12 +48,12 @@ def _rewards(values: Mapping[str, float]) -> str:
 
 def _cost(count: int, unit: str, ticks: int, seconds: float) -> str:
     cost = f"{count:,} {unit} in {number(seconds)} s"
-    return f"{cost}: {ticks:,} ticks, {ticks / seconds / 1e6:,.0f} M a second" if ticks else cost
+    return f"{cost}: {ticks:,} ticks, {tick_rate(ticks, seconds)} a second" if ticks else cost
 
 
 def print_verdict(verdict: Verdict, hand_tuned: Mapping[str, float]) -> None:
     margin = Interval(verdict.margin, verdict.low, verdict.high, verdict.seeds)
-    _line("Verdict", verdict.outcome)
+    _line("Verdict", verdict.outcome, STYLES[verdict.outcome])
     _line(
         "Margin",
         f"{span(margin)}: a {100 * (1 - verdict.alpha):g}% interval on {verdict.seeds} seeds",
@@ -48,38 +62,40 @@ def print_verdict(verdict: Verdict, hand_tuned: Mapping[str, float]) -> None:
         "Objective",
         f"{number(verdict.mean)} against the baseline's {number(verdict.baseline_mean)}",
     )
-    _line("Baseline", _rewards(hand_tuned))
+    _line("Baseline", _rewards(hand_tuned), wraps=False)
     _line("Seeds won", f"{verdict.won:.0%}, and {verdict.tied:.0%} tied")
     if verdict.clears and verdict.baseline_clears:
         _line("Clear rate", f"{_share(verdict.clears)} against {_share(verdict.baseline_clears)}")
     if verdict.failures or verdict.baseline_failures:
         _line("Failed", f"{verdict.failures:.0%} against {verdict.baseline_failures:.0%}")
     for name, check in structs.asdict(verdict.checks).items():
-        _line(name.capitalize(), f"{check.status}: {check.detail}")
-    _line("Advice", verdict.advice)
+        _line(name.capitalize(), f"{check.status}: {check.detail}", STYLES.get(check.status, ""))
+    _line("Advice", verdict.advice, "bold")
 
 
 def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
-    row = "{:>8}  {:>9}  {:>9}  {:>9}  {:>9}  {:>7}  {}"
-    print(row.format("meta-gen", "baseline", "best", "mean", "margin", "species", "champion"))
+    row = "{:>8} {:>9} {:>8} {:>8} {:>8} {:>8}  {}"
+    print(
+        row.format("meta-gen", "baseline", "best", "mean", "margin", "species", "champion (since)")
+    )
     for each in series:
         scores = map(number, (each.baseline_fitness, each.best_fitness, each.mean_fitness))
         champion = (
-            f"{number(each.best_meta_fitness)} against {number(each.champion_baseline_fitness)}, "
-            f"from meta-gen {each.champion_meta_gen}"
+            f"{number(each.best_meta_fitness)} against {number(each.champion_baseline_fitness)} "
+            f"({each.champion_meta_gen})"
         )
         print(row.format(each.meta_gen, *scores, number(each.margin, "+"), each.species, champion))
     print()
 
 
-def print_result(result: Result) -> None:
+def print_result(result: Result, report: Path | None = None) -> None:
     verdict = result.verdict
     if verdict is None:
         _print_meta_generations(result.stats)
     else:
         rewards = result.settings.task.rewards
         print_verdict(verdict, {name: reward.value for name, reward in rewards.items()})
-        print(f"{'Constants':<{LABEL_WIDTH}}{_rewards(result.constants)}")
+        _line("Constants", _rewards(result.constants), wraps=False)
         if control := verdict.against_constants:
             _line(
                 "",
@@ -89,7 +105,9 @@ def print_result(result: Result) -> None:
         _line("Note", note)
     _line("Spent", _cost(result.trainings, "trainings", result.ticks, result.seconds))
     if result.path:
-        print(f"{'Controller':<{LABEL_WIDTH}}{result.path / CONTROLLER}")
+        _line("Controller", str(result.path / CONTROLLER), wraps=False)
+    if report:
+        _line("Report", str(report), wraps=False)
 
 
 def print_training(facts: Mapping[str, Any]) -> None:
@@ -102,6 +120,8 @@ def print_training(facts: Mapping[str, Any]) -> None:
     first = facts["first_clear_generation"]
     _line("First clear", "none" if first is None else f"generation {first}")
     _line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
+    if gif := facts.get("gif"):
+        _line("Replay", str(gif), wraps=False)
 
 
 def print_plan(plan: Plan, as_json: bool) -> None:

@@ -51,6 +51,11 @@ class Result:
         costs = end.trainings, end.ticks, seconds
         return cls(*found, stats, *costs, settings, path, Sides.among(entries, end))
 
+    def _repr_html_(self) -> str:
+        from rewardsmith.report import result_html  # the one import against the layers' order
+
+        return result_html(self)
+
     @property
     def notes(self) -> list[str]:
         """What a reader of the result should know."""

@@ -5,7 +5,7 @@ A ``Replay`` records the moments of a run. A ``Painter`` lists the sprites that 
 made that way, and the report's player is handed the same lists.
 """
 
-from .._replay import TICKS_PER_SECOND, Moment, Replay
+from .._replay import TICKS_PER_SECOND, Moment, Replay, find_deaths
 from ._gif import write_gif
 from ._painter import FRAME_SIZE, VIEW, Painter, Placement, compose
 from ._sprites import SHRINK, TILE, Sprite
@@ -22,5 +22,6 @@ __all__ = [
     "Replay",
     "Sprite",
     "compose",
+    "find_deaths",
     "write_gif",
 ]

@@ -26,8 +26,6 @@ def _sky() -> Sprite:
         draw.line((0, top - 3, WIDTH, top - 3), Ink.SKY_0 + shade)
     for star in range(36):
         draw.point((_scatter(0, WIDTH, star, 0), _scatter(2, 50, star, 1)), Ink.ROOF)
-    draw.ellipse((262, 3, 276, 17), Ink.SKIN)
-    draw.ellipse((258, 1, 271, 14), Ink.SKY_0)  # leaves a crescent
     return Sprite(image)
 
 

@@ -1,0 +1,81 @@
+"""Filling the page's template from a report."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from rewardsmith.runs import Result
+from rewardsmith.tasks import SkylineTask, TabularAgent
+from rewardsmith.trial import TaskSpec
+
+from . import _charts, _words
+from ._deaths import DeathMap
+from ._player import player
+from ._repeat import repeat_commands, verify_command
+from ._tables import Row
+from ._templates import TEMPLATES
+
+if TYPE_CHECKING:
+    from ._report import Report
+
+MAX_REWARD_CHARTS = 12
+MAX_NETWORK_CONNECTIONS = 2000
+REWARD_CHART_HEIGHT = 2.2
+
+
+def render(report: "Report") -> str:
+    tables, result = report.tables, report.result
+    plots = _charts.learning, _charts.clears, _charts.differences, _charts.search
+    return TEMPLATES.get_template("page.html").render(
+        report=report,
+        result=result,
+        verdict=result and result.verdict,
+        spec=report.settings.task,
+        charts={
+            plot.__name__: _charts.to_svg(partial(plot, rows))
+            for plot in plots
+            if (rows := tables[plot.__name__])
+        },
+        reward_charts=_reward_charts(tables["schedule"], report.settings.task),
+        agents=_agents(report),
+        network=result and _network(result),
+        repeat=repeat_commands(report.settings, report.stages),
+        verify=verify_command(report.settings, report.path),
+    )
+
+
+def _reward_charts(rows: list[Row], spec: TaskSpec) -> dict[str, Markup]:
+    movable = [name for name, reward in spec.rewards.items() if not reward.is_fixed]
+    charts = {}
+    for name in movable[:MAX_REWARD_CHARTS]:
+        if own := [row for row in rows if row["reward"] == name]:
+            plot = partial(_charts.schedule, own, spec.generations)
+            charts[name] = _charts.to_svg(plot, REWARD_CHART_HEIGHT)
+    return charts
+
+
+def _agents(report: "Report") -> dict[str, Any]:
+    """Return what shows the two sides' agents, or the reason why nothing can."""
+    try:
+        rerun = report.rerun
+        shown: dict[str, Any] = {"seed": rerun.seed, "margin": rerun.margins[rerun.seed]}
+        if isinstance(rerun.task, SkylineTask):
+            replays = report.replays()
+            deaths = DeathMap(rerun, rerun.task)
+            return shown | {"replays": replays, "player": player(replays), "deaths": deaths}
+        agents = rerun.agents()
+    except ValueError as error:
+        return {"reason": str(error)}
+    if isinstance(agents["baseline"], TabularAgent):
+        return shown | {"panels": {side: agent.panels() for side, agent in agents.items()}}
+    return {"reason": "its task has no picture"}
+
+
+def _network(result: Result) -> Markup | None:
+    genome = result.controller.genome.pruned()
+    if genome.n_enabled > MAX_NETWORK_CONNECTIONS:
+        return None
+    names = list(result.controller.rewards)
+    inputs = [*_words.SIGNALS, *(f"{name} now" for name in names)]
+    return Markup(genome.to_svg(inputs, names))

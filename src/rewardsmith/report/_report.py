@@ -1,0 +1,65 @@
+"""A run's report: what is read from its folder, and what is worked out from that."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from rewardsmith import _files
+from rewardsmith.learners.skyline.drawing import Replay
+from rewardsmith.runs import Run
+
+from ._replays import replays
+from ._rerun import Rerun
+from ._tables import Row, make_tables
+
+PAGE = "report.html"
+
+
+class Report:
+    """A stored run as it stands now, whether it is finished, interrupted or still going.
+
+    Attributes:
+        result: That of the last stage that ended, if any has.
+
+    Raises:
+        ValueError: There is no run there, or its file is damaged.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        with Run(path) as run:
+            self.path, self.settings, self.stages = run.path, run.settings, run.stages
+            self.is_finished = run.is_finished
+            self.result = run.result() if run.conclusions else None
+            self.stats, self.seconds = run.stats, run.seconds
+            self.n_trainings = (
+                self.result.trainings
+                if self.result and self.is_finished
+                else sum(1 for _ in run.bodies("trainings"))
+            )
+
+    @cached_property
+    def tables(self) -> dict[str, list[Row]]:
+        """The rows behind the charts: learning, clears, differences, schedule and search."""
+        return make_tables(self.stats, self.result)
+
+    def write(self, path: str | os.PathLike[str] | None = None) -> Path:
+        """Write the page, to ``report.html`` in the run's folder unless told where."""
+        from ._page import render
+
+        file = self.path / PAGE if path is None else Path(path)
+        _files.replace(file, render(self).encode())
+        return file
+
+    @cached_property
+    def rerun(self) -> Rerun:
+        if self.result is None:
+            raise ValueError("it has not picked a controller yet")
+        return Rerun(self.result)
+
+    def replays(self) -> dict[str, Replay]:
+        """Return the controller's and the baseline's best runners on the median seed.
+
+        Raises:
+            ValueError: The run cannot be replayed; the message says why.
+        """
+        return replays(self.rerun)

@@ -1,0 +1,72 @@
+"""Training both sides of a run again, to see what they learned."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rewardsmith.runs import Result
+from rewardsmith.tasks import BUILT_IN
+from rewardsmith.trial import Table, Trial
+
+from ._tables import SIDES, pairs
+
+
+class Rerun:
+    """A result's built-in task, made again.
+
+    Its trials follow the rewards that were recorded instead of asking the controller, so they
+    repeat whatever version of the search made the run.
+
+    Attributes:
+        seed: The one with the median margin; of two in the middle, the less flattering.
+
+    Raises:
+        ValueError: The task is not built in, or this release has other versions of its parts.
+    """
+
+    def __init__(self, result: Result) -> None:
+        spec = result.settings.task
+        if spec.kind not in BUILT_IN:
+            raise ValueError("its task is not built in, and a report never runs a task's own code")
+        for part, version in BUILT_IN[spec.kind].versions.items():
+            if spec.versions.get(part) != version:
+                raise ValueError(
+                    f"it was made with {part} version {spec.versions.get(part)} (rewardsmith "
+                    f"{result.settings.release}), and this is {part} version {version}"
+                )
+        test = pairs(result)
+        self.task = BUILT_IN[spec.kind].restore(spec)
+        self.seeds = result.sides.seeds
+        self.margins = dict(zip(self.seeds, test.margins, strict=True))
+        self.seed = sorted(self.seeds, key=self.margins.__getitem__)[(len(test) - 1) // 2]
+        self._recorded = {
+            (side, seed): training
+            for side, trainings in zip(SIDES, test.sides, strict=True)
+            for seed, training in zip(self.seeds, trainings, strict=True)
+        }
+
+    def trials(self, side: str, seeds: Sequence[int]) -> list[Trial]:
+        names = list(self.task.rewards)
+
+        def begin(seed: int) -> Trial:
+            applied = self._recorded[side, seed].rewards
+            rows = {at: dict(zip(names, values, strict=True)) for at, values in applied}
+            return self.task.trial(Table(rows), seed)
+
+        return list(map(begin, seeds))
+
+    def check(self, side: str, trials: Sequence[Trial]) -> None:
+        """Refuse finished trials that did not give the recorded scores."""
+        for trial in trials:
+            if trial.scores != self._recorded[side, trial.seed].scores:
+                raise ValueError(
+                    f"the {side}'s training on seed {trial.seed} does not give its recorded scores"
+                )
+
+    def agents(self) -> dict[str, Any]:
+        """Return what each side learned on ``seed``."""
+        agents = {}
+        for side in SIDES:
+            trials = self.trials(side, [self.seed])
+            (agents[side],) = self.task.learn(trials)
+            self.check(side, trials)
+        return agents

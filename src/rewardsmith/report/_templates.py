@@ -1,0 +1,25 @@
+"""The templates, which escape all that they are given unless it is ``Markup``."""
+
+import jinja2
+from msgspec import structs
+
+from rewardsmith.evidence import number, span
+
+from . import _words
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+TEMPLATES.globals["words"] = _words
+TEMPLATES.filters.update(
+    number=number,
+    span=span,
+    count="{:,}".format,
+    percent="{:.0%}".format,
+    fields=structs.asdict,
+)

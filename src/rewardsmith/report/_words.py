@@ -1,0 +1,46 @@
+"""What a run's numbers are called, and its verdict as a sentence."""
+
+from rewardsmith.evidence import number
+from rewardsmith.learners.skyline import LevelPool
+from rewardsmith.runs import Result
+from rewardsmith.trial import TaskSpec
+
+SIGNALS = (  # a controller's first inputs
+    "time through training",
+    "best score so far",
+    "mean score",
+    "recent gain",
+    "time since a gain",
+    "successes",
+    "failures",
+    "diversity",
+)
+SCORES = {
+    "skyline": "Furthest distance so far, in pixels",
+    "hungry-thirsty": "Steps not hungry in a generation",
+    "shaping-grid": "Mean steps to the goal",
+}
+
+
+def task_name(spec: TaskSpec) -> str:
+    if spec.kind == "skyline":
+        return f"Skyline Run, {LevelPool.from_options(spec.options).name}"
+    return str(spec.options.get("train", spec.kind))
+
+
+def score_name(spec: TaskSpec) -> str:
+    better = "higher" if spec.direction == "max" else "lower"
+    return f"{SCORES.get(spec.kind, 'The score that the learner reports')}; {better} is better"
+
+
+def headline(result: Result | None) -> str:
+    if result is None:
+        return "This run has not finished, so it has no verdict yet."
+    if (verdict := result.verdict) is None:
+        return "This was a smoke run: it shows that everything works, and proves nothing."
+    scores = f"{number(verdict.mean)} against {number(verdict.baseline_mean)}"
+    return {
+        "better": f"The evolved schedule beats the hand-tuned rewards, scoring {scores}.",
+        "worse": f"The evolved schedule loses to the hand-tuned rewards, scoring {scores}.",
+        "inconclusive": "The test cannot tell the evolved schedule from the hand-tuned rewards.",
+    }[verdict.outcome]
