@@ -86,9 +86,14 @@ def leave_report(folder: Path) -> Path | None:
         return None
 
 
-def leave_gif(file: Path, task: "SkylineTask", seed: int, agent: "SkylineAgent") -> None:
-    """Write a GIF of a training's best runner."""
+def leave_gif(file: Path, task: "SkylineTask", seed: int, agent: "SkylineAgent") -> str | None:
+    """Write a GIF of a training's best runner, or else warn, so that its result is not lost."""
     from rewardsmith.learners.skyline.drawing import write_gif
     from rewardsmith.report import replay_of
 
-    write_gif(file, {f"seed {seed}": replay_of(task, seed, agent)}, zoom=ZOOM)
+    try:
+        write_gif(file, {f"seed {seed}": replay_of(task, seed, agent)}, zoom=ZOOM)
+    except OSError as error:
+        print(f"warning: no GIF was written: {error}", file=sys.stderr)
+        return None
+    return str(file)

@@ -62,10 +62,11 @@ def _agents(report: "Report") -> dict[str, Any]:
         shown: dict[str, Any] = {"seed": rerun.seed, "margin": rerun.margins[rerun.seed]}
         if isinstance(rerun.task, SkylineTask):
             replays = report.replays()
-            deaths = DeathMap(rerun, rerun.task)
+            # Only our own engine hands back a training's last generation.
+            deaths = DeathMap(rerun, rerun.task) if rerun.task.is_native else None
             return shown | {"replays": replays, "player": player(replays), "deaths": deaths}
         agents = rerun.agents()
-    except ValueError as error:
+    except (ValueError, ImportError) as error:
         return {"reason": str(error)}
     if isinstance(agents["baseline"], TabularAgent):
         return shown | {"panels": {side: agent.panels() for side, agent in agents.items()}}

@@ -9,6 +9,8 @@ from rewardsmith.learners.skyline import LevelPool, built_in_levels
 from rewardsmith.runs import Settings, Stage
 from rewardsmith.tasks import BUILT_IN
 
+from ._words import is_skyline
+
 FOLDER = "runs/again"
 
 
@@ -35,7 +37,7 @@ def _task_options(settings: Settings) -> Iterator[str]:
     values = {name: reward.value for name, reward in spec.rewards.items()}
     defaults: Mapping[str, float] = {}  # of a user's task, only its file knows them
     if spec.kind in BUILT_IN:
-        options = _skyline_options(spec.options) if spec.kind == "skyline" else {}
+        options = _skyline_options(spec.options) if is_skyline(spec) else {}
         task = BUILT_IN[spec.kind].make(**options)
         defaults, task = task.hand_tuned, task.with_rewards(values)
         settings.check_task(task.for_smoke() if settings.preset == "smoke" else task)

@@ -11,7 +11,9 @@ import numpy as np
 from rewardsmith.evidence import ALPHA, Interval, Pairs, mean_interval, share_interval
 from rewardsmith.runs import Result
 from rewardsmith.search import MetaGenStats
-from rewardsmith.trial import Training
+from rewardsmith.trial import TaskSpec, Training
+
+from ._words import is_skyline
 
 Row: TypeAlias = dict[str, Any]
 
@@ -35,7 +37,7 @@ def pairs(result: Result) -> Pairs:
 def learning(result: Result) -> Iterator[Row]:
     """The mean score by generation, with its 95% interval if the run has a test."""
     for side, trainings in zip(SIDES, pairs(result).sides, strict=True):
-        curves = [_curve(each, result.settings.task.kind) for each in trainings]
+        curves = [_curve(each, result.settings.task) for each in trainings]
         measured = {at for curve in curves for at, score in enumerate(curve) if score is not None}
         for at in _sample(measured):
             reached = (curve[at] for curve in curves if at < len(curve))
@@ -102,9 +104,9 @@ def search(stats: Sequence[MetaGenStats]) -> Iterator[Row]:
         }
 
 
-def _curve(training: Training, kind: str) -> Sequence[float | None]:
+def _curve(training: Training, spec: TaskSpec) -> Sequence[float | None]:
     """Return what the objective reads, which in Skyline Run is the furthest distance so far."""
-    if kind == "skyline":
+    if is_skyline(spec):
         return list(accumulate((score or 0.0 for score in training.scores), max))
     return training.scores
 

@@ -16,19 +16,29 @@ SIGNALS = (  # a controller's first inputs
     "diversity",
 )
 SCORES = {
-    "skyline": "Furthest distance so far, in pixels",
     "hungry-thirsty": "Steps not hungry in a generation",
     "shaping-grid": "Mean steps to the goal",
 }
 
 
+def is_skyline(spec: TaskSpec) -> bool:
+    """Whether the task is Skyline Run, on whichever NEAT."""
+    return spec.kind.startswith("skyline")
+
+
+def level_name(spec: TaskSpec) -> str:
+    return LevelPool.from_options(spec.options).name
+
+
 def task_name(spec: TaskSpec) -> str:
-    if spec.kind == "skyline":
-        return f"Skyline Run, {LevelPool.from_options(spec.options).name}"
+    if is_skyline(spec):
+        return f"Skyline Run, {level_name(spec)}"
     return str(spec.options.get("train", spec.kind))
 
 
 def score_name(spec: TaskSpec) -> str:
+    if is_skyline(spec):
+        return "Furthest distance so far, in pixels"
     better = "higher" if spec.direction == "max" else "lower"
     return f"{SCORES.get(spec.kind, 'The score that the learner reports')}; {better} is better"
 

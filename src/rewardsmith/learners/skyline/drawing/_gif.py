@@ -1,11 +1,11 @@
 """Replays as an animated GIF."""
 
 import math
-from collections.abc import Mapping
-from io import BytesIO
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageDraw, ImageFont
 
 from rewardsmith import _checks, _files
 
@@ -15,7 +15,9 @@ from ._sprites import Ink, blank
 
 FRAME_MS = 50  # a GIF counts in hundredths of a second, and this is a whole number of ticks
 LAST_FRAME_MS = 2000
-MAX_FRAMES = 600  # Pillow holds them all; a longer run is played faster
+MAX_FRAMES = 2400  # two minutes; a longer run is played faster
+LEAVE_IN_PLACE = 1
+TRAILER = b";"
 GAP = 2
 CAPTION_HEIGHT = 14
 
@@ -46,14 +48,21 @@ def write_gif(path: Path, replays: Mapping[str, Replay], *, speed: int = 1, zoom
             draw.text((left + VIEW[0] - 4 - font.getlength(status), 1), status, Ink.GOLD, font)
         return image.resize((width * zoom, height * zoom), Image.Resampling.NEAREST)
 
-    file = BytesIO()
-    frame(0).save(
-        file,
-        "GIF",
-        append_images=map(frame, ticks[1:]),
-        save_all=True,
-        duration=[FRAME_MS] * (len(ticks) - 1) + [LAST_FRAME_MS],
-        loop=0,
-        optimize=False,
-    )
-    _files.replace(path, file.getvalue())
+    _files.replace(path, b"".join(_encode(map(frame, ticks), len(ticks))))
+
+
+def _encode(frames: Iterator[Image.Image], count: int) -> Iterator[bytes]:
+    """Yield a GIF piece by piece. ``Image.save`` would hold every frame in memory first."""
+    shown = None
+    for number, frame in enumerate(frames, 1):
+        pixels = np.asarray(frame)
+        if shown is None:
+            yield from GifImagePlugin.getheader(frame, info={"loop": 0})[0]
+        else:  # what has not changed shows through from the frame before
+            frame.frombytes((pixels * (pixels != shown)).tobytes())
+        duration = FRAME_MS if number < count else LAST_FRAME_MS
+        yield from GifImagePlugin.getdata(
+            frame, duration=duration, transparency=Ink.CLEAR, disposal=LEAVE_IN_PLACE
+        )
+        shown = pixels
+    yield TRAILER
