@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from . import _options as options
+from ._own_code import own_code
 
 
 def compare(
@@ -32,12 +33,13 @@ def compare(
     from . import _summary
     from ._display import Display
 
-    chosen = options.make_task(task, rewards, level=level, skill=skill)
+    with own_code():
+        chosen = options.make_task(task, rewards, level=level, skill=skill)
     is_inline = "=" in schedule and not Path(schedule).exists()
     given = (
         options.parse_rewards(schedule.split(",")) if is_inline else load_schedule(Path(schedule))
     )
-    with Display(total=2 * seeds) as display:
+    with own_code(), Display(total=2 * seeds) as display:
         verdict = evidence.compare(
             chosen, given, seeds=seeds, seed=seed, workers=workers, listeners=[display]
         )

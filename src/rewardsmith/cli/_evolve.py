@@ -5,21 +5,30 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Argument, Context, Exit, Option
+
+from rewardsmith._errors import LearnerError
 
 from . import _options as options
+from ._own_code import MovedTask, own_code
 
 if TYPE_CHECKING:
-    from rewardsmith.runs import Result
+    from rewardsmith.runs import Result, StudyFile
 
 INTERRUPTED = 130
 
 
 def evolve(
+    context: Context,
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[STUDY.toml]", help="A file of settings, which the options override."),
+    ] = None,
     task: options.TaskName = "skyline",
     level: options.LevelName = None,
     skill: options.Skill = None,
@@ -46,23 +55,54 @@ def evolve(
     from . import _summary
     from ._display import Display
 
-    chosen = options.make_task(task, rewards, level=level, skill=skill)
+    study = _overridden(file, context)
+    with own_code():
+        chosen = options.make_task(
+            study.task, None, **study.options_under(level=level, skill=skill)
+        )
+        chosen = chosen.with_rewards(study.rewards)
+        chosen = chosen.with_rewards(options.parse_rewards(rewards or ()))
     if dry_run:
-        plan = runs.evolve(chosen, preset=preset, budget=budget, dry_run=True)
+        plan = runs.evolve(chosen, preset=study.preset, budget=study.budget, dry_run=True)
         _summary.print_plan(plan, as_json)
         return
-    folder = out or _new_folder(chosen.kind)
-    with _resumable(folder), Display() as display:
-        result = runs.evolve(
-            chosen,
-            seed=seed,
-            preset=preset,
-            budget=budget,
-            workers=workers,
-            out=folder,
-            observers=[display],
-        )
+    folder = Path(study.out) if study.out else _new_folder(chosen.kind)
+    with own_code(), _resumable(folder):
+        with Display() as display:
+            result = runs.evolve(
+                chosen,
+                seed=study.seed,
+                preset=study.preset,
+                budget=study.budget,
+                workers=study.workers,
+                out=folder,
+                observers=[display],
+            )
+        for more in study.extensions:
+            with Display() as display:
+                result = runs.resume(
+                    folder,
+                    task=chosen,
+                    budget=more.budget,
+                    workers=study.workers,
+                    observers=[display],
+                )
     _print(result, as_json)
+
+
+def _overridden(file: Path | None, context: Context) -> "StudyFile":
+    """Return a file's settings, or the defaults, under the options that were typed."""
+    from rewardsmith.runs import StudyFile
+
+    typed = {
+        name: context.params[name]
+        for name in ("task", "seed", "preset", "budget", "workers", "out")
+        if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
+    }
+    study = StudyFile.load(file, typed.get("task")) if file else StudyFile()
+    if "preset" in typed or "budget" in typed:  # either sets the run's whole size
+        study = replace(study, preset=None, budget=None, extensions=())
+    return replace(study, **typed)
 
 
 def resume(
@@ -70,6 +110,7 @@ def resume(
     budget: Annotated[
         int | None, Option(metavar="N", help="Extend the run to this total of trainings.")
     ] = None,
+    task: MovedTask = None,
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
@@ -78,8 +119,8 @@ def resume(
 
     from ._display import Display
 
-    with _resumable(folder), Display() as display:
-        result = runs.resume(folder, budget=budget, workers=workers, observers=[display])
+    with own_code(), _resumable(folder), Display() as display:
+        result = runs.resume(folder, task=task, budget=budget, workers=workers, observers=[display])
     _print(result, as_json)
 
 
@@ -106,7 +147,7 @@ def _resumable(folder: Path) -> Iterator[None]:
 
     try:
         yield
-    except (KeyboardInterrupt, OSError) as stop:
+    except (KeyboardInterrupt, OSError, LearnerError) as stop:
         if (folder / DATABASE).exists():
             command = f"rewardsmith resume {shlex.quote(str(folder))}"
             print(f"Stopped. To go on from here: {command}", file=sys.stderr)

@@ -5,6 +5,7 @@ import sys
 from typer import Exit
 
 from . import _options as options
+from ._own_code import MovedTask, own_code
 
 
 def stats(folder: options.RunFolder) -> None:
@@ -17,20 +18,32 @@ def stats(folder: options.RunFolder) -> None:
 
 
 def verify(
-    folder: options.RunFolder, workers: options.Workers = None, as_json: options.Json = False
+    folder: options.RunFolder,
+    task: MovedTask = None,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
 ) -> None:
     """Recompute a run and compare the bytes. Exits with 1 at the first difference."""
     from rewardsmith import runs
 
     from ._display import Display
 
-    with Display() as display:
-        difference = runs.verify(folder, workers=workers, observers=[display])
+    with own_code(), Display() as display:
+        difference = runs.verify(folder, task=task, workers=workers, observers=[display])
+    with runs.Run(folder) as run:
+        retrained = run.is_repeatable
     if as_json:
-        options.print_json({"verified": difference is None, "difference": difference})
+        options.print_json(
+            {"verified": difference is None, "difference": difference, "retrained": retrained}
+        )
+    elif difference:
+        print(f"Not verified: {difference}")
+    elif retrained:
+        print(f"Verified: {folder} repeats exactly.")
     else:
         print(
-            f"Not verified: {difference}" if difference else f"Verified: {folder} repeats exactly."
+            f"Verified: {folder} follows from its stored scores. "
+            "Its learner is not deterministic, so nothing was trained again."
         )
     if difference:
         raise Exit(1)

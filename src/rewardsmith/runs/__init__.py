@@ -9,11 +9,13 @@ from ._format import CONTROLLER, DATABASE, Candidate, Entry, Settings, Stage
 from ._reader import Run
 from ._result import Result
 from ._sides import Sides
+from ._study_file import STUDY, StudyFile
 from ._verify import verify
 
 __all__ = [
     "CONTROLLER",
     "DATABASE",
+    "STUDY",
     "Candidate",
     "Entry",
     "Result",
@@ -21,6 +23,7 @@ __all__ = [
     "Settings",
     "Sides",
     "Stage",
+    "StudyFile",
     "evolve",
     "resume",
     "verify",

@@ -19,19 +19,20 @@ from rewardsmith.search import (
     Study,
     make_plan,
 )
-from rewardsmith.tasks import current_versions, restore_task
+from rewardsmith.tasks import current_versions, find_task, restore_task
 from rewardsmith.trial import BaseTask, Lab, check_workers
 
 from ._format import Settings, Stage
 from ._reader import Run
 from ._result import Result
 from ._sides import Keeper
+from ._study_file import StudyFile
 from ._writer import Writer, created, locked
 
 PathLike = str | os.PathLike[str]
 
 SMOKE = "smoke"
-SMOKE_PILOT_SEEDS = 2
+SMOKE_PILOT_SEEDS = 3
 
 
 @overload
@@ -74,6 +75,7 @@ def evolve(
 
     Raises:
         ValueError: A setting is wrong, or ``out`` already holds a run.
+        LearnerError: The user's learner raised an exception. Finished trainings stay in ``out``.
     """
     if not isinstance(task, BaseTask):
         raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
@@ -82,6 +84,7 @@ def evolve(
     check_workers(workers)
     seed = _checks.seed(seed)
     name = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
+    given = task
     needs_pilot = task.scale(seed) is None
     if name != SMOKE:
         total = task.presets[name] if budget is None else budget
@@ -105,14 +108,16 @@ def evolve(
         return Result.of(
             study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
         )
-    with created(Path(out), settings, stage), Run(out) as run:
+    size = {"preset": name} if budget is None else {"budget": stage.budget}
+    file = StudyFile.of(given, seed=seed, workers=workers and int(workers), **size)
+    with created(Path(out), settings, stage, file.to_bytes()), Run(out) as run:
         return _carry_on(run, task, None, workers, observers)
 
 
 def resume(
     path: PathLike,
     *,
-    task: BaseTask | None = None,
+    task: BaseTask | str | None = None,
     budget: int | None = None,
     workers: int | None = None,
     observers: Sequence[Observer] = (),
@@ -120,7 +125,7 @@ def resume(
     """Finish an interrupted run, with the bytes that it would have had.
 
     Args:
-        task: The run's task, if it was made in Python.
+        task: The run's task, or its ``FILE.py:NAME``, if it was made in Python or has moved.
         budget: A larger total to extend the run to. It searches on and is tested on new seeds.
 
     Raises:
@@ -133,10 +138,12 @@ def resume(
             return _carry_on(run, task_of(run, task), _extension(run, budget), workers, observers)
 
 
-def task_of(run: Run, given: BaseTask | None) -> BaseTask:
+def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
     """Return the task that will repeat a run's trainings."""
     settings = run.settings
     settings.check_versions(current_versions(settings.task.kind))
+    if isinstance(given, str):
+        given = find_task(given).with_rewards(settings.task.rewards)
     task = given or restore_task(settings.task)
     if settings.preset == SMOKE:
         task = task.for_smoke()

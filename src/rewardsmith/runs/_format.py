@@ -43,7 +43,8 @@ class Settings(msgspec.Struct, frozen=True):
     def check_task(self, task: BaseTask) -> None:
         """Refuse a task that is not the one that the run began with."""
         ours, theirs = (
-            msgspec.json.decode(msgspec.json.encode(x)) for x in (task.spec(), self.task)
+            msgspec.json.decode(msgspec.json.encode(x)) | {"deterministic": x.deterministic}
+            for x in (task.spec(), self.task)
         )
         for fields in (ours, theirs):
             fields |= fields.pop("options") | {"rewards": list(fields["rewards"].items())}

@@ -9,8 +9,9 @@ from typing import Self, TypeVar
 import msgspec
 
 from rewardsmith.search import Conclusion, MetaGenStats
+from rewardsmith.trial import Table
 
-from . import _format
+from . import _findings, _format
 from ._format import Candidate, Entry, Settings, Stage
 from ._result import Result
 
@@ -70,6 +71,17 @@ class Run:
         total = _format.TOTAL_SECONDS
         return dict(self.records("seconds", float, total, total + 1)).get(total, 0.0)
 
+    @property
+    def ignored_seed(self) -> bool:
+        """Whether its learner was found not to follow its seed."""
+        pilots = self.trainings(0, self.stages[0].plan.pilot_seeds)
+        return _findings.ignored_seed(entry for _, entry in pilots)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether its trainings would come out the same again, as far as is known."""
+        return self.settings.task.deterministic and not self.ignored_seed
+
     def candidates(self) -> Iterator[tuple[int, Candidate]]:
         return self.records("candidates", Candidate)
 
@@ -77,10 +89,18 @@ class Run:
         """Yield the stored trainings with their numbers, in the order in which they were asked."""
         return self.records("trainings", Entry, first, stop)
 
+    def table(self) -> Table:
+        """Return the last controller's mean rewards by generation, over its validation."""
+        conclusions = self._ended()
+        end, plan = conclusions[-1], self.stages[len(conclusions) - 1].plan
+        tested = ("validation", "persistence", "test", "control")
+        first = end.trainings - sum(plan.costs[each] for each in tested) if plan.finalists else 0
+        entries = (entry for _, entry in self.trainings(first, end.trainings))
+        return _findings.mean_table(self.settings.task, end, entries, _findings.table_phase(plan))
+
     def result(self) -> Result:
         """Return the result of the last stage that ended."""
-        if not (conclusions := self.conclusions):
-            raise ValueError(f"the run in {self.path} has not finished; resume it")
+        conclusions = self._ended()
         end, costs = conclusions[-1], self.stages[len(conclusions) - 1].plan.costs
         first = end.trainings - costs["test"] - costs["control"] if end.verdict else 0
         entries = (entry for _, entry in self.trainings(first, end.trainings))
@@ -116,6 +136,11 @@ class Run:
                         )
                     yield number, body
                     first = number + 1
+
+    def _ended(self) -> list[Conclusion]:
+        if not (conclusions := self.conclusions):
+            raise ValueError(f"the run in {self.path} has not finished; resume it")
+        return conclusions
 
     def _first(self, table: str, kind: type[Record]) -> Record:
         for _, record in self.records(table, kind, 0, 1):

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rewardsmith.search import Observer
+from rewardsmith.tasks import current_versions
 from rewardsmith.trial import BaseTask, Controller, Job, Training, check_workers
 
 from . import _format
 from ._evolve import PathLike, conduct, task_of
 from ._reader import Run
 from ._recorder import Recorder
+from ._replay import StoredTask
 
 RECORD_NAMES = {
     "candidates": "candidate",
@@ -27,8 +29,11 @@ class _StopError(Exception):
 
 
 class _Comparer(Recorder):
-    def __init__(self, run: Run) -> None:
+    """Compares each record, and hands back as stored the trainings that cannot be repeated."""
+
+    def __init__(self, run: Run, task: BaseTask) -> None:
         self._run = run
+        self._task = task
         self._is_finished = run.is_finished
         # Counted now, because a run that is still going grows as it is checked.
         self.n_left = {table: sum(1 for _ in run.bodies(table)) for table in RECORD_NAMES}
@@ -36,7 +41,16 @@ class _Comparer(Recorder):
     def recall(self, first: int, jobs: Sequence[Job]) -> Mapping[int, Training]:
         if not self._is_finished and max(self.n_left.values()) <= 0:
             raise _StopError
-        return {}
+        stored = dict(self._run.trainings(first, first + len(jobs)))
+        if not isinstance(self._task, StoredTask):
+            return {at: each.training for at, each in stored.items() if each.training.timed_out}
+        for number in range(first, first + len(jobs)):
+            if number not in stored:
+                raise _StopError(f"training {number} is missing" if self._is_finished else "")
+        return {at: self._task.judged_again(each.training) for at, each in stored.items()}
+
+    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
+        super().trained(number, job, training, recalled=False)  # so that it is compared too
 
     def take(self, table: str, number: int, body: str) -> None:
         name = f"{RECORD_NAMES[table]} {number}"
@@ -52,6 +66,8 @@ class _Comparer(Recorder):
 
 def _difference(stored: Any, fresh: Any, path: str) -> str | None:
     """Return where two JSON values first differ, and how."""
+    if path == "/training/metrics":  # a learner may log its speed, and nothing depends on them
+        return None
     if isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
         stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
     if isinstance(stored, dict) and isinstance(fresh, dict):
@@ -67,17 +83,29 @@ def _difference(stored: Any, fresh: Any, path: str) -> str | None:
     return f"{path}: {stored!r:.80} is stored, but it comes out as {fresh!r:.80}"
 
 
+def _task_to_check(run: Run, given: BaseTask | str | None) -> BaseTask:
+    if run.is_repeatable:
+        return task_of(run, given)
+    has_own_scale = not run.stages[0].plan.pilot_seeds
+    if given or has_own_scale:
+        return StoredTask(run, task_of(run, given))
+    run.settings.check_versions(current_versions(run.settings.task.kind))
+    return StoredTask(run, None)
+
+
 def verify(
     path: PathLike,
     *,
-    task: BaseTask | None = None,
+    task: BaseTask | str | None = None,
     workers: int | None = None,
     observers: Sequence[Observer] = (),
 ) -> str | None:
     """Train a run again, as far as it got, and return its first difference; None if there is none.
 
+    A learner that is not deterministic is not trained: all else is recomputed from its scores.
+
     Args:
-        task: The run's task, if it was made in Python.
+        task: The run's task, or its ``FILE.py:NAME``, if it was made in Python or has moved.
 
     Raises:
         ValueError: The run is damaged or from other versions, or the task has changed.
@@ -85,8 +113,8 @@ def verify(
     check_workers(workers)
     with Run(path) as run:
         run.check()
-        task, is_finished = task_of(run, task), run.is_finished
-        comparer = _Comparer(run)
+        task, is_finished = _task_to_check(run, task), run.is_finished
+        comparer = _Comparer(run, task)
         try:
             conduct(task, run.settings.seed, run.stages, workers, [comparer, *observers])
         except _StopError as stop:

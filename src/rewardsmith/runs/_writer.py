@@ -18,6 +18,7 @@ from . import _format
 from ._format import Settings, Stage
 from ._reader import Run
 from ._recorder import Recorder
+from ._study_file import STUDY, note_extension
 
 LOCK = ".lock"
 COMMIT_SECONDS = 1.0
@@ -38,7 +39,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def created(folder: Path, settings: Settings, stage: Stage) -> Iterator[None]:
+def created(folder: Path, settings: Settings, stage: Stage, study: bytes) -> Iterator[None]:
     """Begin a run, and hold it, in a folder that has none."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -51,6 +52,12 @@ def created(folder: Path, settings: Settings, stage: Stage) -> Iterator[None]:
                     f"{folder} already holds {name}, and a run is never overwritten: "
                     "choose another folder, or resume that run"
                 )
+        if (folder / STUDY).exists() and _files.read_bytes(folder / STUDY) != study:
+            raise ValueError(
+                f"{folder} holds a {STUDY}, which the run's full settings would replace: "
+                "choose another folder"
+            )
+        _files.replace(folder / STUDY, study)
         _files.replace(folder / _format.DATABASE, _format.new_database(settings, stage))
         yield
 
@@ -90,6 +97,7 @@ class Writer(Recorder):
         self.take("stages", self._n_stages, _format.encode(stage))
         self._n_stages += 1
         self._commit()
+        note_extension(self._run.path, stage.budget)
 
     def take(self, table: str, number: int, body: str) -> None:
         if self._failure:

@@ -1,0 +1,120 @@
+"""A run's settings as a TOML file (see docs/study-file.md).
+
+A task's keys are the keywords of the function that makes it, so no list of them is kept here.
+"""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from rewardsmith import _checks, _files
+from rewardsmith.tasks._catalogue import BUILT_IN
+from rewardsmith.trial import BaseTask, Reward
+
+from ._typed import Keyword, convert_all, keywords_of
+
+STUDY = "study.toml"
+NO_SOURCE = "FILE.py:NAME"
+HEADING = "# This run's settings. To repeat it: rewardsmith evolve study.toml\n"
+NO_SOURCE_HEADING = "# Its task was made in Python: say where it is, below or with --task.\n"
+
+
+@dataclass(frozen=True)
+class Extension:
+    """A ``resume --budget`` after the run."""
+
+    budget: int
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    """The settings of a run. ``options`` holds the keys that belong to its task."""
+
+    task: str = "skyline"
+    seed: int = 7
+    preset: str | None = None
+    budget: int | None = None
+    workers: int | None = None
+    out: str | None = None
+    rewards: Mapping[str, float | Reward] = field(default_factory=dict)
+    extensions: Sequence[Extension] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, path: Path, task: str | None = None) -> Self:
+        """Read a file, whose paths start from its own folder. ``task`` replaces the one it names.
+
+        Raises:
+            ValueError: It is not TOML, or has an unknown key or a value of the wrong type.
+        """
+        text = _files.read_text(path)
+        try:
+            table = _anchored(tomllib.loads(text), path.parent)
+            table |= {"task": task} if task else {}
+            ours = keywords_of(cls)
+            del ours["options"]
+            name = convert_all({"task": table.get("task", cls.task)}, ours)["task"]
+            values = convert_all(table, _task_keywords(name) | ours)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"{path}: {error}") from None
+        options = {key: values.pop(key) for key in table if key not in ours}
+        return cls(**values, options=options)
+
+    @classmethod
+    def of(cls, task: BaseTask, **settings: Any) -> Self:
+        """Return the settings in full, so that no later change of a default or a file matters."""
+        if task.kind not in BUILT_IN:
+            return cls(task.source or NO_SOURCE, rewards=task.rewards, **settings)
+        lengths = {"horizon": task.horizon, "generations": task.generations, "period": task.period}
+        keywords = _task_keywords(task.kind)
+        options = {key: value for key, value in lengths.items() if key in keywords}
+        return cls(task.kind, rewards=task.rewards, options=options | task.keywords(), **settings)
+
+    def options_under(self, **typed: Any) -> dict[str, Any]:
+        """Return the task's options, overridden by those of these that are not None."""
+        return {**self.options, **{key: each for key, each in typed.items() if each is not None}}
+
+    def to_bytes(self) -> bytes:
+        table = {each.name: getattr(self, each.name) or None for each in fields(self)}
+        table |= {"seed": self.seed, **(table.pop("options") or {})}
+        heading = HEADING + NO_SOURCE_HEADING * (self.task == NO_SOURCE)
+        return heading.encode() + msgspec.toml.encode(_without_none(msgspec.to_builtins(table)))
+
+
+def note_extension(folder: Path, budget: int) -> None:
+    """Add an extension to a run's file, if the run has one."""
+    if (file := folder / STUDY).exists():
+        addition = f"\n[[extensions]]\nbudget = {budget}\n"
+        _files.replace(file, _files.read_bytes(file) + addition.encode())
+
+
+def _task_keywords(name: str) -> dict[str, Keyword]:
+    if ".py" in name:
+        return {}
+    return keywords_of(BUILT_IN[_checks.choice("task", name, BUILT_IN)].make)
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make ``out``, a task's file, and any other value that names a file start from ``folder``."""
+
+    def anchor(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchor(key, each) for each in value]
+        if not isinstance(value, str):
+            return value
+        path = Path.home() / value[2:] if value.startswith("~/") else folder / value
+        is_file = "." in value and value != NO_SOURCE and (key == "task" or path.is_file())
+        return str(path) if is_file or key == "out" else value
+
+    return {key: anchor(key, value) for key, value in table.items()}
+
+
+def _without_none(value: Any) -> Any:
+    """Leave out what is unset, which TOML has no word for."""
+    if isinstance(value, dict):
+        return {key: _without_none(each) for key, each in value.items() if each is not None}
+    return list(map(_without_none, value)) if isinstance(value, list | tuple) else value
