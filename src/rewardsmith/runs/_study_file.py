@@ -12,7 +12,7 @@ from typing import Any, Self
 import msgspec
 
 from rewardsmith import _checks, _files
-from rewardsmith.tasks._catalogue import BUILT_IN
+from rewardsmith.tasks import BUILT_IN
 from rewardsmith.trial import BaseTask, Reward
 
 from ._typed import Keyword, convert_all, keywords_of
