@@ -13,8 +13,13 @@ TaskName = Annotated[
     str, Option("--task", metavar="NAME", help="skyline, or FILE.py:NAME for a Task of your own.")
 ]
 LevelName = Annotated[
-    str | None,
-    Option("--level", metavar="NAME", help="Skyline Run's level.  [default: district01]"),
+    list[str] | None,
+    Option(
+        "--level",
+        metavar="LEVEL",
+        help="district01 (the default), district02, district03, a file, or the family "
+        "generated[:DIFFICULTY[:LENGTH]]. If repeated, each seed draws one.",
+    ),
 ]
 Skill = Annotated[
     str | None, Option("--skill", metavar="NAME", help="expert (the default), skilled or novice.")

@@ -18,6 +18,7 @@ from rewardsmith.learners.skyline import (
     SKILLS,
     SKYLINE_NEAT,
     Level,
+    LevelLike,
     LevelPool,
     Outcome,
     make_world,
@@ -134,7 +135,7 @@ class SkylineTask(BaseTask):
 
 
 def skyline(
-    level: str | Level = "district01",
+    level: LevelLike | Sequence[LevelLike] = "district01",
     skill: str = "expert",
     *,
     rewards: Mapping[str, float | Reward] | None = None,
@@ -147,7 +148,8 @@ def skyline(
     """Return the task of training NEAT to play Skyline Run.
 
     Args:
-        level: A built-in level's name, or a level.
+        level: A built-in level's name, a file, a ``Level``, a family of generated levels such as
+            ``"generated:3"``, or a list of these. Each seed draws one level.
         skill: ``"expert"``, ``"skilled"`` or ``"novice"``: how often the runner may change action.
         rewards: Replacements for hand-tuned values, such as ``{"death_penalty": 100}``.
         horizon: A training's planned length in generations.
@@ -156,10 +158,8 @@ def skyline(
         population: Genomes in a training, in place of ``neat.population``.
         neat: The settings of the inner NEAT.
     """
-    if not isinstance(level, Level):
-        level = Level.built_in(level)
     if population is not None:
         neat = dataclasses.replace(neat, population=population)
     length = overrun(horizon) if generations is None else generations
-    levels = LevelPool((level,))
+    levels = LevelPool.of(level)
     return SkylineTask(levels, skill, neat, horizon, length, period).with_rewards(rewards or {})

@@ -17,6 +17,7 @@ MAX_ROWS = 256
 MAX_COLUMNS = 50_000
 MAX_TILES = 2_000_000
 MAX_CHECKPOINTS = 511
+CHECKPOINT_SPACING = 50  # columns, in generated and imported levels
 
 _FOLDER = resources.files(__package__) / "levels"
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._level import ENEMY, PLATFORM, SOLID, SPIKES, Level
 
@@ -17,12 +18,16 @@ class Patrol(NamedTuple):
 
 
 def patrols(level: Level) -> list[Patrol]:
-    """Return the enemies' patrols, from left to right.
+    """Return the enemies' patrols, from left to right."""
+    return list(patrols_in(level.tiles).values())
+
+
+def patrols_in(tiles: NDArray[np.str_]) -> dict[tuple[int, int], Patrol]:
+    """Return the patrols of a grid, each under the (row, column) of its enemy's mark.
 
     An enemy turns at walls, edges and spikes, and short of its neighbours' patrols. One that is
     marked within two tiles of the one before it joins that one instead of getting a patrol.
     """
-    tiles = level.tiles
     walkable = ~np.isin(tiles, [SOLID, SPIKES])
     walkable[:-1] &= np.isin(tiles[1:], [SOLID, PLATFORM])
     walkable[-1] = False
@@ -45,7 +50,7 @@ def patrols(level: Level) -> list[Patrol]:
 
     marks = [
         (number, row, column)
-        for number, (column, row) in enumerate(level.find(ENEMY), 1)
+        for number, (column, row) in enumerate(np.argwhere(tiles.T == ENEMY).tolist(), 1)
         if claim(number, row, column)
     ]
-    return [Patrol(mark[1], walk(*mark, -1), walk(*mark, 1)) for mark in marks]
+    return {mark[1:]: Patrol(mark[1], walk(*mark, -1), walk(*mark, 1)) for mark in marks}

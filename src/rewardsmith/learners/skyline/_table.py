@@ -28,12 +28,12 @@ def pack(field: int, values: NDArray[np.generic] | int) -> Words:
 
 def shifted(grid: Grid, down: int, right: int, outside: bool = False) -> Grid:
     """Return, for each cell, the cell so many rows down and columns right of it."""
-    reach = max(abs(down), abs(right))
-    padded = np.pad(
-        np.pad(grid, ((reach, reach), (0, 0))), ((0,), (reach,)), constant_values=outside
-    )
-    top, left = reach + down, reach + right
-    return padded[top : top + grid.shape[0], left : left + grid.shape[1]]
+    top, left = abs(down), abs(right)
+    n_rows, n_columns = grid.shape
+    padded = np.full((n_rows + 2 * top, n_columns + 2 * left), outside)
+    padded[:, left : left + n_columns] = False
+    padded[top : top + n_rows, left : left + n_columns] = grid
+    return padded[top + down :, left + right :][:n_rows, :n_columns]
 
 
 def distance(grid: Grid, down: int, right: int) -> Words:
