@@ -7,6 +7,7 @@ from .learners.neat import Neat as Neat
 from .learners.neat import NeatConfig as NeatConfig
 from .learners.neat import Node as Node
 from .learners.neat import Trait as Trait
+from .learners.neat.files import ConfigWarning as ConfigWarning
 from .learners.skyline import Game as Game
 from .learners.skyline import Level as Level
 from .runs import Result as Result
@@ -16,7 +17,9 @@ from .runs import resume as resume
 from .runs import verify as verify
 from .search import MetaGenStats as MetaGenStats
 from .tasks import Task as Task
+from .tasks import neat_python_task as neat_python_task
 from .tasks import skyline as skyline
+from .tasks import skyline_neat_python as skyline_neat_python
 from .tasks import train as train
 from .trial import Controller as Controller
 from .trial import Progress as Progress

@@ -2,7 +2,9 @@
 
 from ._catalogue import BUILT_IN, current_versions, find_task, restore_task
 from ._hungry_thirsty import hungry_thirsty
+from ._neat_python import neat_python_task
 from ._skyline import SkylineAgent, SkylineTask, skyline
+from ._skyline_neat_python import skyline_neat_python
 from ._tabular import TabularAgent
 from ._train import train
 from ._user import Learner, Task
@@ -17,7 +19,9 @@ __all__ = [
     "current_versions",
     "find_task",
     "hungry_thirsty",
+    "neat_python_task",
     "restore_task",
     "skyline",
+    "skyline_neat_python",
     "train",
 ]

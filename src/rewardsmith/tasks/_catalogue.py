@@ -10,6 +10,7 @@ from rewardsmith.trial import BaseTask, TaskSpec
 from ._from_file import load_task
 from ._hungry_thirsty import HungryThirstyTask, hungry_thirsty
 from ._skyline import SkylineTask, skyline
+from ._skyline_neat_python import NeatPythonSkylineTask, skyline_neat_python
 from ._user import Task
 
 
@@ -21,6 +22,9 @@ class BuiltIn(NamedTuple):
 
 BUILT_IN = {
     "skyline": BuiltIn(skyline, SkylineTask.restore, SkylineTask.versions),
+    "skyline-neat-python": BuiltIn(
+        skyline_neat_python, NeatPythonSkylineTask.restore, NeatPythonSkylineTask.versions
+    ),
     "hungry-thirsty": BuiltIn(
         hungry_thirsty, HungryThirstyTask.restore, HungryThirstyTask.versions
     ),
