@@ -17,6 +17,8 @@ def find_scale(lab: Lab, seed: int, n_seeds: int) -> Scale:
     if scale := task.scale(seed):
         return scale
     seeds = list(islice(seeds_from(Stream.SEARCH, seed, PILOT_KEY), n_seeds))
+    if task.needs_seed_check:
+        seeds[-1] = seeds[0]  # the same training twice shows whether the learner follows its seed
     trainings = lab.cross("pilot", {BASELINE: as_schedule({}, task.hand_tuned)}, seeds)[BASELINE]
     scores = [score for each in trainings for score in each.scores if score is not None]
     if not scores:

@@ -72,7 +72,7 @@ def make_plan(budget: int, *, needs_pilot: bool, earlier: Plan | None = None) ->
     if earlier:
         test = max(test, min(earlier.test_seeds, budget // 5))
     persistence = max(test // 8, 10) if test >= MIN_SEEDS else 0
-    pilot = min(max(budget // 50, 2), 24) if needs_pilot else 0
+    pilot = min(max(budget // 50, 3), 24) if needs_pilot else 0
     left = budget - pilot - 2 * test - test // 2 - 2 * persistence
 
     finalists = 2 if left < 100 else 4 if left < 1000 else 6
