@@ -1,3 +1,4 @@
+from ._errors import LearnerError as LearnerError
 from .evidence import Verdict as Verdict
 from .evidence import compare as compare
 from .learners.neat import Choice as Choice
