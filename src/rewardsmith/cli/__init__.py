@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import _compare, _evolve, _inspect, _train
+from . import _compare, _evolve, _export, _inspect, _train
 
 app = typer.Typer(
     help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
@@ -22,6 +22,7 @@ app.command()(_inspect.stats)
 app.command()(_inspect.verify)
 app.command()(_train.train)
 app.command()(_compare.compare)
+app.command()(_export.export)
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ def export(
     from rewardsmith.runs import Run
 
     with Run(folder) as run:
-        table = run.table()
+        table = run.result().table
     if out is None:
         print(table.to_json() if as_json else table.to_csv(), end="")
     elif out.exists():

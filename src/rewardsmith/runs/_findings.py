@@ -3,24 +3,21 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from rewardsmith.search import Conclusion, Observer, Plan
-from rewardsmith.trial import Job, Table, TaskSpec, Training
+from rewardsmith.search import Conclusion
+from rewardsmith.trial import Table, TaskSpec, Training
 
 from ._format import Entry
 
 PILOT = "pilot"
 TABLE_NOTE = (
-    "The controller's mean rewards by generation, over its {count} {phase} trainings. "
+    "The controller's mean rewards by generation, over its {phase} trainings (n = {count}). "
     "The verdict does not cover this table; `rewardsmith compare` can test it."
 )
 
 
-def table_phase(plan: Plan) -> str:
-    return "validation" if plan.finalists else "search"  # a smoke run validates nothing
-
-
-def mean_table(task: TaskSpec, end: Conclusion, entries: Iterable[Entry], phase: str) -> Table:
-    """Return the rewards that the chosen controller set, averaged over its trainings of a phase."""
+def mean_table(task: TaskSpec, end: Conclusion, entries: Iterable[Entry]) -> Table:
+    """Return the rewards that the chosen controller set, averaged over its validation trainings."""
+    phase = "validation" if end.verdict else "search"  # a smoke run validates nothing
     own = [x.training for x in entries if (x.phase, x.candidate) == (phase, end.candidate)]
     own = [each for each in own if each.objective is not None] or own
     means = {}
@@ -46,15 +43,3 @@ def ignored_seed(entries: Iterable[Entry]) -> bool:
         for each in entries
         if each.phase == PILOT and not each.training.timed_out
     )
-
-
-class Collector(Observer):
-    """Holds on to the trainings that these need, for a run that has no folder."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.phase = table_phase(plan)
-        self.entries: list[Entry] = []
-
-    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
-        if job.phase in (PILOT, self.phase):
-            self.entries.append(Entry(job.phase, job.candidate, job.seed, training))

@@ -3,13 +3,13 @@
 import os
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 
 from rewardsmith.search import Conclusion, MetaGenStats
-from rewardsmith.trial import Table
 
 from . import _findings, _format
 from ._format import Candidate, Entry, Settings, Stage
@@ -89,21 +89,18 @@ class Run:
         """Yield the stored trainings with their numbers, in the order in which they were asked."""
         return self.records("trainings", Entry, first, stop)
 
-    def table(self) -> Table:
-        """Return the last controller's mean rewards by generation, over its validation."""
-        conclusions = self._ended()
-        end, plan = conclusions[-1], self.stages[len(conclusions) - 1].plan
-        tested = ("validation", "persistence", "test", "control")
-        first = end.trainings - sum(plan.costs[each] for each in tested) if plan.finalists else 0
-        entries = (entry for _, entry in self.trainings(first, end.trainings))
-        return _findings.mean_table(self.settings.task, end, entries, _findings.table_phase(plan))
-
     def result(self) -> Result:
         """Return the result of the last stage that ended."""
-        conclusions = self._ended()
+        if not (conclusions := self.conclusions):
+            raise ValueError(f"the run in {self.path} has not finished; resume it")
         end, costs = conclusions[-1], self.stages[len(conclusions) - 1].plan.costs
-        first = end.trainings - costs["test"] - costs["control"] if end.verdict else 0
-        entries = (entry for _, entry in self.trainings(first, end.trainings))
+        n_pilots = self.stages[0].plan.pilot_seeds
+        first = conclusions[-2].trainings if len(conclusions) > 1 else n_pilots
+        if end.verdict:  # the search's own trainings are many, and not needed
+            after_search = sum(costs.values()) - costs["pilot"] - costs["search"]
+            first = max(first, end.trainings - after_search)
+        numbered = chain(self.trainings(0, n_pilots), self.trainings(first, end.trainings))
+        entries = [entry for _, entry in numbered]
         return Result.of(end, self.stats, self.seconds, self.settings, self.path, entries)
 
     def check(self) -> None:
@@ -136,11 +133,6 @@ class Run:
                         )
                     yield number, body
                     first = number + 1
-
-    def _ended(self) -> list[Conclusion]:
-        if not (conclusions := self.conclusions):
-            raise ValueError(f"the run in {self.path} has not finished; resume it")
-        return conclusions
 
     def _first(self, table: str, kind: type[Record]) -> Record:
         for _, record in self.records(table, kind, 0, 1):

@@ -1,14 +1,15 @@
 """What ``evolve`` and ``resume`` return."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from rewardsmith.evidence import Verdict
 from rewardsmith.search import Conclusion, MetaGenStats
-from rewardsmith.trial import Controller
+from rewardsmith.trial import Controller, Table
 
+from ._findings import ignored_seed, mean_table
 from ._format import Entry, Settings
 from ._sides import Sides
 
@@ -24,6 +25,8 @@ class Result:
         trainings: What the whole run spent, as are ``ticks`` and ``seconds``.
         path: The run's folder, if it has one.
         sides: The controller's and the baseline's trainings on each test seed.
+        table: The controller's mean rewards by generation. The verdict does not cover it.
+        ignored_seed: Whether the learner was found not to follow its seed.
     """
 
     verdict: Verdict | None
@@ -36,6 +39,8 @@ class Result:
     settings: Settings = field(repr=False)
     path: Path | None
     sides: Sides = field(repr=False)
+    table: Table = field(repr=False)
+    ignored_seed: bool
 
     @classmethod
     def of(
@@ -45,11 +50,12 @@ class Result:
         seconds: float,
         settings: Settings,
         path: Path | None,
-        entries: Iterable[Entry] = (),
+        entries: Sequence[Entry],
     ) -> Self:
         found = end.verdict, end.controller, end.constants
         costs = end.trainings, end.ticks, seconds
-        return cls(*found, stats, *costs, settings, path, Sides.among(entries, end))
+        shown = Sides.among(entries, end), mean_table(settings.task, end, entries)
+        return cls(*found, stats, *costs, settings, path, *shown, ignored_seed(entries))
 
     def _repr_html_(self) -> str:
         from rewardsmith.report import result_html  # the one import against the layers' order
@@ -65,6 +71,12 @@ class Result:
             for name, reward in self.settings.task.rewards.items()
             if reward.value == 0 and reward.low is None
         ]
+        if self.ignored_seed:
+            notes.append(
+                "The learner does not follow its seed: the same training, run twice, scored "
+                "differently. So it is treated as deterministic=False. The verdict stands, but "
+                "the run cannot be repeated, and verify works from the stored scores."
+            )
         if self.verdict is None:
             notes.append(
                 "A smoke run is not evidence: the best of 6 controllers on one seed beats the "

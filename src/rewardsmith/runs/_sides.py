@@ -30,16 +30,16 @@ class Sides(NamedTuple):
 
 
 class Keeper(Observer):
-    """Holds on to the trainings that ``Sides`` needs, for a run that has no folder."""
+    """Holds on to the trainings that a result needs, for a run that has no folder."""
 
     def __init__(self) -> None:
         self._entries: dict[int, Entry] = {}
 
     def planned(self, plans: Sequence[Plan]) -> None:
-        self._phase = "test" if plans[-1].test_seeds else "search"
+        self._keeps_search = not plans[-1].test_seeds
 
     def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
-        if job.phase == self._phase:
+        if job.phase != "search" or self._keeps_search:
             self._entries[number] = Entry(job.phase, job.candidate, job.seed, training)
 
     @property
