@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from rewardsmith._errors import explained
+
 from . import _options as options
+from ._own_code import own_code
 
 if TYPE_CHECKING:
     from rewardsmith.learners.neat import NeatConfig
@@ -49,20 +52,22 @@ def train(
 
     neat, seed = _read_neat_config(neat_config, task, seed) if neat_config else (None, seed)
     seed = DEFAULT_SEED if seed is None else seed
-    chosen = options.make_task(
-        task,
-        rewards,
-        level=level,
-        skill=skill,
-        generations=generations,
-        population=population,
-        neat=neat,
-    )
+    with own_code():
+        chosen = options.make_task(
+            task,
+            rewards,
+            level=level,
+            skill=skill,
+            generations=generations,
+            population=population,
+            neat=neat,
+        )
     schedule = as_schedule(load_schedule(controller) if controller else {}, chosen.hand_tuned)
-    with Display(total=chosen.generations, unit="generations") as display:
+    with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)
-        chosen.learn([trial])
-    training = chosen.record(trial)
+        with explained(trial.situation):
+            chosen.learn([trial])
+            training = chosen.record(trial)
     scores = [score for score in training.scores if score is not None]
     best = max(scores, key=lambda score: chosen.sign * score, default=None)
     facts = {
