@@ -30,6 +30,8 @@ REMEMBERED_META_GENS = 12
 
 def controller_config(n_rewards: int, population: int) -> NeatConfig:
     """Return the outer NEAT's settings. docs/evidence.md has the measurements behind them."""
+    # A small population has a small budget, so few meta-generations in which to get anywhere.
+    stride = 2.5 if population <= 8 else 1.0
     return NeatConfig(
         n_inputs=N_SIGNALS + n_rewards,
         n_outputs=n_rewards,
@@ -39,7 +41,7 @@ def controller_config(n_rewards: int, population: int) -> NeatConfig:
         bias=Trait(
             init_stdev=0,
             mutate_rate=0.5,
-            mutate_power=0.6,
+            mutate_power=0.15 * stride,
             replace_rate=0,
             min_value=-4,
             max_value=4,
@@ -47,12 +49,12 @@ def controller_config(n_rewards: int, population: int) -> NeatConfig:
         weight=Trait(
             init_stdev=0.1,
             mutate_rate=0.15,
-            mutate_power=0.3,
+            mutate_power=0.1 * stride,
             replace_rate=0,
             min_value=-8,
             max_value=8,
         ),
-        power_octaves=1.5,
+        power_octaves=2.5,  # some children leap and some creep: no one size suits every task
         node_add_prob=0.03,
         node_delete_prob=0.03,
         conn_add_prob=0.05,
