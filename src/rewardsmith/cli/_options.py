@@ -30,7 +30,10 @@ Rewards = Annotated[
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 Workers = Annotated[
-    int | None, Option(metavar="N", help="Trainings at once.  [default: one for each core]")
+    int | None,
+    Option(
+        metavar="N", help="Trainings at once.  [default: one for each core, or 1 for Python code]"
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]

@@ -5,8 +5,7 @@ from typing import Any, NoReturn
 
 from msgspec import structs
 
-from rewardsmith.tasks import Task
-from rewardsmith.tasks._objectives import OBJECTIVES, Objective
+from rewardsmith.tasks import OBJECTIVES, Objective, Task
 from rewardsmith.trial import BaseTask, Scale, Training, Trial
 
 from ._reader import Run

@@ -3,6 +3,7 @@
 from ._catalogue import BUILT_IN, current_versions, find_task, restore_task
 from ._hungry_thirsty import hungry_thirsty
 from ._neat_python import neat_python_task
+from ._objectives import OBJECTIVES, Objective
 from ._skyline import SkylineAgent, SkylineTask, skyline
 from ._skyline_neat_python import skyline_neat_python
 from ._tabular import TabularAgent
@@ -11,7 +12,9 @@ from ._user import Learner, Task
 
 __all__ = [
     "BUILT_IN",
+    "OBJECTIVES",
     "Learner",
+    "Objective",
     "SkylineAgent",
     "SkylineTask",
     "TabularAgent",
