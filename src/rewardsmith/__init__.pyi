@@ -11,6 +11,9 @@ from .learners.neat import Trait as Trait
 from .learners.neat.files import ConfigWarning as ConfigWarning
 from .learners.skyline import Game as Game
 from .learners.skyline import Level as Level
+from .learners.skyline import generate_level as generate_level
+from .learners.skyline import read_level as read_level
+from .learners.skyline import solve as solve
 from .runs import Result as Result
 from .runs import Run as Run
 from .runs import evolve as evolve

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import _compare, _evolve, _export, _inspect, _train
+from . import _compare, _evolve, _export, _inspect, _level, _train
 
 app = typer.Typer(
     help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
@@ -23,6 +23,7 @@ app.command()(_inspect.verify)
 app.command()(_train.train)
 app.command()(_compare.compare)
 app.command()(_export.export)
+app.add_typer(_level.app, name="level")
 
 
 def main() -> None:
