@@ -14,6 +14,7 @@ from .learners.skyline import Level as Level
 from .learners.skyline import generate_level as generate_level
 from .learners.skyline import read_level as read_level
 from .learners.skyline import solve as solve
+from .report import Report as Report
 from .runs import Result as Result
 from .runs import Run as Run
 from .runs import evolve as evolve

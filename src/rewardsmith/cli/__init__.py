@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import _compare, _evolve, _export, _inspect, _level, _train
+from . import _compare, _evolve, _export, _inspect, _level, _report, _train
 
 app = typer.Typer(
     help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
@@ -20,6 +20,8 @@ app.command()(_evolve.evolve)
 app.command()(_evolve.resume)
 app.command()(_inspect.stats)
 app.command()(_inspect.verify)
+app.command()(_report.report)
+app.command()(_report.replay)
 app.command()(_train.train)
 app.command()(_compare.compare)
 app.command()(_export.export)

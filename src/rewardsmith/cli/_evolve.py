@@ -16,6 +16,7 @@ from rewardsmith._errors import LearnerError
 
 from . import _options as options
 from ._own_code import MovedTask, own_code
+from ._report import leave_report
 
 if TYPE_CHECKING:
     from rewardsmith.runs import Result, StudyFile
@@ -127,11 +128,12 @@ def resume(
 def _print(result: "Result", as_json: bool) -> None:
     from . import _summary
 
+    report = result.path and leave_report(result.path)
     if as_json:
         names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
-        options.print_json({name: getattr(result, name) for name in names})
+        options.print_json({name: getattr(result, name) for name in names} | {"report": report})
     else:
-        _summary.print_result(result)
+        _summary.print_result(result, report)
 
 
 def _new_folder(kind: str) -> Path:

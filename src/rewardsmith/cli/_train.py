@@ -10,6 +10,7 @@ from rewardsmith._errors import explained
 
 from . import _options as options
 from ._own_code import own_code
+from ._report import check_destination, leave_gif
 
 if TYPE_CHECKING:
     from rewardsmith.learners.neat import NeatConfig
@@ -40,6 +41,9 @@ def train(
             metavar="N", help="The same seed gives the same result.  [default: the config's, or 7]"
         ),
     ] = None,
+    gif: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a GIF of Skyline Run's best runner.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run one inner training."""
@@ -62,15 +66,18 @@ def train(
             population=population,
             neat=neat,
         )
+    check_destination(gif, ".gif")
+    if gif and not isinstance(chosen, SkylineTask):
+        raise ValueError(f"--gif does not apply to the task {task}")
     schedule = as_schedule(load_schedule(controller) if controller else {}, chosen.hand_tuned)
     with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)
         with explained(trial.situation):
-            chosen.learn([trial])
+            (agent,) = chosen.learn([trial])
             training = chosen.record(trial)
     scores = [score for score in training.scores if score is not None]
     best = max(scores, key=lambda score: chosen.sign * score, default=None)
-    facts = {
+    facts: dict[str, object] = {
         "generations": chosen.generations,
         "ticks": training.ticks,
         "seconds": display.seconds,
@@ -79,6 +86,8 @@ def train(
         "best_max_px": int(best or 0) if isinstance(chosen, SkylineTask) else None,
         "first_clear_generation": training.first_clear,
     }
+    if gif and isinstance(chosen, SkylineTask):
+        facts["gif"] = leave_gif(gif, chosen, seed, agent)
     if as_json:
         options.print_json(facts | {"scores": training.scores})
     else:
