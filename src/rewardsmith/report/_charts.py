@@ -64,6 +64,18 @@ def to_svg(plot: Plot, height: float = 3.0) -> Markup:
     return Markup(svg)
 
 
+def learning_figure(rows: Sequence[Row], title: str) -> Figure:
+    """Return the learning curves as a figure that stands alone, with a title and a key."""
+    with matplotlib.style.context(STYLE, after_reset=True):
+        figure = Figure((8, 3.4), layout="constrained")
+        axes = figure.add_subplot()
+        learning(rows, axes)
+        axes.set_title(title, loc="left", size="medium")
+        axes.legend(axes.lines[::-1], SIDES, framealpha=1, edgecolor="none")
+        figure.draw_without_rendering()  # ticks take their style when they are first drawn
+    return figure
+
+
 def learning(rows: Sequence[Row], axes: Axes) -> None:
     _curves(rows, "mean", axes)
 

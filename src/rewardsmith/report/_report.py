@@ -3,14 +3,19 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rewardsmith import _files
 from rewardsmith.learners.skyline.drawing import Replay
-from rewardsmith.runs import Run
+from rewardsmith.runs import Result, Run
 
 from ._replays import replays
 from ._rerun import Rerun
 from ._tables import Row, make_tables
+from ._words import score_name, seeds_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PAGE = "report.html"
 
@@ -50,11 +55,18 @@ class Report:
         _files.replace(file, render(self).encode())
         return file
 
+    def figure(self) -> "Figure":
+        """Return the main chart, the learning curves, to save or restyle with Matplotlib."""
+        from ._charts import learning_figure
+
+        result = self._concluded()
+        title = f"{score_name(self.settings.task)}: {seeds_name(result)}"
+        return learning_figure(self.tables["learning"], title)
+
     @cached_property
     def rerun(self) -> Rerun:
-        if self.result is None:
-            raise ValueError("it has not picked a controller yet")
-        return Rerun(self.result)
+        """The run's task and median seed, for training both sides again."""
+        return Rerun(self._concluded())
 
     def replays(self) -> dict[str, Replay]:
         """Return the controller's and the baseline's best runners on the median seed.
@@ -63,3 +75,8 @@ class Report:
             ValueError: The run cannot be replayed; the message says why.
         """
         return replays(self.rerun)
+
+    def _concluded(self) -> Result:
+        if self.result is None:
+            raise ValueError("the run has not picked a controller yet")
+        return self.result

@@ -43,6 +43,12 @@ def score_name(spec: TaskSpec) -> str:
     return f"{SCORES.get(spec.kind, 'The score that the learner reports')}; {better} is better"
 
 
+def seeds_name(result: Result) -> str:
+    if result.verdict is None:
+        return "search seeds, not evidence"
+    return f"mean of {result.verdict.seeds:,} test seeds, with 95% bands"
+
+
 def headline(result: Result | None) -> str:
     if result is None:
         return "This run has not finished, so it has no verdict yet."

@@ -1,0 +1,176 @@
+"""The page of every kind of run, as text."""
+
+import html
+import math
+import re
+import shlex
+import statistics
+
+import pytest
+
+import rewardsmith as rs
+from rewardsmith.evidence import number
+from rewardsmith.search import Observer
+from rewardsmith.tasks import BUILT_IN, SkylineTask, find_task
+from tests.report.pages import HOSTILE, Page, learner
+
+SECTIONS = ["verdict", "learning", "schedule", "agents", "search", "settings"]
+
+
+class StopAfter(Observer):
+    def __init__(self, n_trainings, last_act=lambda: None):
+        self.n_left, self.last_act = n_trainings, last_act
+
+    def trained(self, *_):
+        self.n_left -= 1
+        if self.n_left == 0:
+            self.last_act()
+            raise KeyboardInterrupt
+
+
+def small_task(**options):
+    return rs.Task(learner, rewards={"weight": 1.0}, generations=4, period=1, **options)
+
+
+def sections(page):
+    return [each for each in page.ids if each in SECTIONS]
+
+
+@pytest.mark.parametrize("run", ["skyline_run", "user_run", "grid_run"])
+def test_a_page_has_every_section_and_the_verdict_and_points_nowhere_else(request, run):
+    result = request.getfixturevalue(run)
+    page = Page.of(result.path)
+    assert sections(page) == SECTIONS
+    assert result.verdict.advice in page.text
+    assert number(result.verdict.margin, "+") in page.text
+    assert result.verdict.checks.persistence.detail[1:] in page.text
+    links = [value for name, value in page.attributes if name.endswith(("src", "href"))]
+    assert all(link.startswith(("data:", "#")) for link in links)
+    assert ("player" in page.ids, "policies" in page.ids) == (
+        run == "skyline_run",
+        run == "grid_run",
+    )
+    assert (HOSTILE in page.text) == (run != "grid_run")
+
+
+def test_the_replay_is_of_the_median_seed_and_goes_as_far_as_was_recorded(skyline_run):
+    report = rs.Report(skyline_run.path)
+    margins = {row["seed"]: row["margin"] for row in report.tables["differences"]}
+    assert margins[report.rerun.seed] == statistics.median_low(margins.values())
+    at = skyline_run.sides.seeds.index(report.rerun.seed)
+    for side, replay in report.replays().items():
+        assert replay.outcome.max_px == max(getattr(skyline_run.sides, side)[at].scores)
+
+
+@pytest.mark.parametrize("part", ["game", "engine"])
+def test_another_version_loses_only_the_replay(skyline_run, monkeypatch, part):
+    made_with = skyline_run.settings.versions[part]
+    monkeypatch.setitem(BUILT_IN["skyline"].versions, part, 99)
+    page = Page.of(skyline_run.path)
+    assert sections(page) == SECTIONS
+    assert "player" not in page.ids
+    assert re.search(f"made with {part} version {made_with} .* is {part} version 99", page.text)
+
+
+def test_a_run_of_another_search_version_keeps_its_replay(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("rewardsmith.runs._evolve.SEARCH_VERSION", 0)
+        rs.evolve(rs.skyline(population=10), preset="smoke", out=tmp_path)
+    page = Page.of(tmp_path)
+    assert "player" in page.ids
+    assert "search 0" in page.text
+    assert "proves nothing" in page.text
+
+
+def test_a_training_that_does_not_repeat_is_not_shown(skyline_run, monkeypatch):
+    monkeypatch.setattr(SkylineTask, "level_for", lambda *_: rs.Level("flat", ("S..G", "####")))
+    with pytest.raises(ValueError, match="does not give its recorded scores"):
+        rs.Report(skyline_run.path).replays()
+
+
+def test_a_replay_that_ends_otherwise_is_refused(skyline_run, monkeypatch):
+    monkeypatch.setattr("rewardsmith.learners.skyline._replay.SKILLS", {"skilled": 60})
+    with pytest.raises(ValueError, match="not the recorded Outcome"):
+        rs.Report(skyline_run.path).replays()
+
+
+def test_a_users_task_file_is_never_run(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(
+        "import rewardsmith as rs\nfrom tests.report.pages import learner\n"
+        "task = rs.Task(learner, rewards={'weight': 1.0}, generations=2)\n"
+    )
+    rs.evolve(find_task(f"{file}:task"), preset="smoke", workers=1, out=tmp_path / "run")
+    file.write_text("raise SystemExit('the task file was run')\n")
+    page = Page.of(tmp_path / "run")
+    assert f"--task {shlex.quote(f'{file}:task')} --reward weight=1 --preset smoke" in page.text
+    with pytest.raises(ValueError, match="not built in"):
+        rs.Report(tmp_path / "run").replays()
+
+
+@pytest.mark.parametrize("n_trainings", [1, 50])
+def test_a_run_has_a_page_while_it_is_going_and_once_it_is_stopped(tmp_path, n_trainings):
+    pages = []
+    stop = StopAfter(n_trainings, lambda: pages.append(Page.of(tmp_path)))
+    with pytest.raises(KeyboardInterrupt):
+        rs.evolve(small_task(), budget=200, workers=1, out=tmp_path, observers=[stop])
+    going, stopped = pages[0], Page.of(tmp_path)
+    assert sections(going) == sections(stopped) == ["verdict", "search", "settings"]
+    assert "has no verdict yet" in going.text
+    assert f"after {n_trainings} of at most 200 trainings" in stopped.text
+    assert ("No meta-generation has finished" in stopped.text) == (n_trainings == 1)
+
+
+def test_an_extension_shows_the_old_test_until_it_has_its_own(tmp_path):
+    first = rs.evolve(small_task(), budget=20, workers=1, out=tmp_path)
+    with pytest.raises(KeyboardInterrupt):
+        rs.resume(tmp_path, task=small_task(), budget=60, workers=1, observers=[StopAfter(30)])
+    assert "from before it was extended" in Page.of(tmp_path).text
+    assert rs.Report(tmp_path).result.sides == first.sides
+    second = rs.resume(tmp_path, task=small_task(), workers=1)
+    rows = rs.Report(tmp_path).tables["differences"]
+    assert statistics.fmean(row["margin"] for row in rows) == pytest.approx(second.verdict.margin)
+    assert not {row["seed"] for row in rows} & set(first.sides.seeds)
+
+
+def test_failed_trainings_are_counted_on_the_page(tmp_path):
+    def fragile(trial):
+        for _ in range(trial.generations):
+            trial.report(math.nan if trial.seed % 3 == 0 else trial.rewards["a"])
+
+    task = rs.Task(fragile, rewards={"a": 1e-9}, generations=3)
+    result = rs.evolve(task, budget=100, workers=1, out=tmp_path)
+    assert result.verdict.failures > 0
+    assert f"Failed trainings{result.verdict.failures:.0%}" in Page.of(tmp_path).text
+
+
+def test_the_command_on_the_page_repeats_the_run(command, tmp_path):
+    task = rs.skyline(skill="novice", rewards={"time_bonus": 0.125})
+    result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path / "first")
+    source = rs.Report(result.path).write().read_text(encoding="utf-8")
+    _, *words = shlex.split(html.unescape(re.search('<pre id="repeat">(.*?)<', source)[1]))
+    printed = command(*words).stdout
+    again = tmp_path / words[-1]
+    assert rs.Report(again).stats == result.stats
+    assert re.search(rf"Report +{words[-1]}.report\.html", printed)
+    assert "player" in Page((again / "report.html").read_text(encoding="utf-8")).ids
+
+
+def test_no_command_is_offered_for_a_task_that_options_cannot_describe(tmp_path):
+    rs.evolve(rs.skyline(population=10, period=3), preset="smoke", out=tmp_path)
+    page = Page.of(tmp_path)
+    assert "rewardsmith evolve" not in page.text
+    assert f"rewardsmith verify {shlex.quote(str(tmp_path))}" in page.text
+
+
+def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):
+    kept, bare = (
+        rs.evolve(small_task(direction="min"), budget=200, workers=1, out=out)
+        for out in (tmp_path, None)
+    )
+    assert len(bare.sides.seeds) == bare.verdict.seeds
+    assert bare._repr_html_() == kept._repr_html_()
+    text = Page(bare._repr_html_()).text
+    assert text.startswith("The evolved schedule beats the hand-tuned rewards")
+    assert "lower is better" in text
+    assert text.count("generation") == 1  # the chart's axis
