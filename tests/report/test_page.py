@@ -4,6 +4,7 @@ import html
 import math
 import re
 import shlex
+import shutil
 import statistics
 
 import pytest
@@ -103,7 +104,8 @@ def test_a_users_task_file_is_never_run(tmp_path):
     rs.evolve(find_task(f"{file}:task"), preset="smoke", workers=1, out=tmp_path / "run")
     file.write_text("raise SystemExit('the task file was run')\n")
     page = Page.of(tmp_path / "run")
-    assert f"--task {shlex.quote(f'{file}:task')} --reward weight=1 --preset smoke" in page.text
+    assert sections(page) == SECTIONS
+    assert "mine.py:task" in page.text
     with pytest.raises(ValueError, match="not built in"):
         rs.Report(tmp_path / "run").replays()
 
@@ -145,22 +147,30 @@ def test_failed_trainings_are_counted_on_the_page(tmp_path):
 
 
 def test_the_command_on_the_page_repeats_the_run(command, tmp_path):
-    task = rs.skyline(skill="novice", rewards={"time_bonus": 0.125})
-    result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path / "first")
+    task = rs.skyline(skill="novice", population=10, period=3, rewards={"time_bonus": 0.125})
+    result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path / "it's a run")
     source = rs.Report(result.path).write().read_text(encoding="utf-8")
     _, *words = shlex.split(html.unescape(re.search('<pre id="repeat">(.*?)<', source)[1]))
     printed = command(*words).stdout
-    again = tmp_path / words[-1]
+    again = tmp_path / re.search(r"Report +(.*).report\.html", printed)[1]
+    assert again != result.path
     assert rs.Report(again).stats == result.stats
-    assert re.search(rf"Report +{words[-1]}.report\.html", printed)
     assert "player" in Page((again / "report.html").read_text(encoding="utf-8")).ids
 
 
-def test_no_command_is_offered_for_a_task_that_options_cannot_describe(tmp_path):
-    rs.evolve(rs.skyline(population=10, period=3), preset="smoke", out=tmp_path)
+def test_a_run_with_only_its_database_is_repeated_by_verify(user_run, tmp_path):
+    shutil.copy(user_run.path / "run.sqlite", tmp_path)
     page = Page.of(tmp_path)
     assert "rewardsmith evolve" not in page.text
     assert f"rewardsmith verify {shlex.quote(str(tmp_path))}" in page.text
+
+
+def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
+    task = rs.skyline("generated:1:60", population=10, horizon=2)
+    rs.evolve(task, budget=20, workers=1, out=tmp_path)
+    report = rs.Report(tmp_path)
+    assert report.replays()["baseline"].level == task.level_for(report.rerun.seed)
+    assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
 
 
 def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):

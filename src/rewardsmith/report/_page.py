@@ -1,18 +1,18 @@
 """Filling the page's template from a report."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from rewardsmith.runs import Result
-from rewardsmith.tasks import SkylineTask, TabularAgent
+from rewardsmith.runs import STUDY, Result
+from rewardsmith.tasks import BUILT_IN, SkylineTask, TabularAgent
 from rewardsmith.trial import TaskSpec
 
 from . import _charts, _words
 from ._deaths import DeathMap
 from ._player import player
-from ._repeat import repeat_commands, verify_command
 from ._tables import Row
 from ._templates import TEMPLATES
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_REWARD_CHARTS = 12
 MAX_NETWORK_CONNECTIONS = 2000
+MAX_STUDY_BYTES = 50_000
 REWARD_CHART_HEIGHT = 2.2
 
 
@@ -40,8 +41,8 @@ def render(report: "Report") -> str:
         reward_charts=_reward_charts(tables["schedule"], report.settings.task),
         agents=_agents(report),
         network=result and _network(result),
-        repeat=repeat_commands(report.settings, report.stages),
-        verify=verify_command(report.settings, report.path),
+        study=_study(report.path / STUDY),
+        is_built_in=report.settings.task.kind in BUILT_IN,
     )
 
 
@@ -80,3 +81,12 @@ def _network(result: Result) -> Markup | None:
     names = list(result.controller.rewards)
     inputs = [*_words.SIGNALS, *(f"{name} now" for name in names)]
     return Markup(genome.to_svg(inputs, names))
+
+
+def _study(file: Path) -> dict[str, Any] | None:
+    """Return the run's file of settings, with its text unless a level makes that too long."""
+    if not file.is_file():
+        return None
+    is_short = file.stat().st_size <= MAX_STUDY_BYTES
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if is_short else None
+    return {"path": file, "text": text}

@@ -52,7 +52,7 @@ class Report:
         from ._page import render
 
         file = self.path / PAGE if path is None else Path(path)
-        _files.replace(file, render(self).encode())
+        _files.replace(file, render(self).encode(errors="replace"))  # a path may not be Unicode
         return file
 
     def figure(self) -> "Figure":

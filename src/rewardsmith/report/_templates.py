@@ -1,5 +1,7 @@
 """The templates, which escape all that they are given unless it is ``Markup``."""
 
+import shlex
+
 import jinja2
 from msgspec import structs
 
@@ -21,5 +23,6 @@ TEMPLATES.filters.update(
     span=span,
     count="{:,}".format,
     percent="{:.0%}".format,
+    shell=lambda path: shlex.quote(str(path)),
     fields=structs.asdict,
 )
