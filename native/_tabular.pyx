@@ -9,4 +9,5 @@ include "random.pxi"
 
 include "tabular/sampler.pxi"
 include "tabular/life.pxi"
+include "tabular/step.pxi"
 include "tabular/lives.pxi"

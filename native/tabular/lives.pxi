@@ -1,12 +1,11 @@
-# Several lives that take turns at each step, so that the processor overlaps their chains of loads.
+# Any number of lives, taken through their episodes in one block of lanes.
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
-    INTERLEAVED = 4  # more would only crowd their tables out of the first cache
-    TURNS_PER_CROSSING = 1 << 20  # into the kernel, so that an interrupt is soon seen
+    VALUES_PER_CROSSING = 1 << 21  # into the kernel and by lane, so that an interrupt is soon seen
     LIFE_STREAM = 0x7AB
 
 
@@ -17,9 +16,10 @@ cdef class Lives:
     cdef tuple samplers  # keeps the lives' rows allocated
     cdef double[:, :, ::1] q
     cdef Life* lives
-    cdef int size, n_states, n_actions, n_kinds, episodes_per_generation
+    cdef Lanes lanes
+    cdef int size, n_actions, n_kinds, episodes_per_generation
+    cdef int64_t end_row, start_row
     # During `advance`:
-    cdef Life* running[INTERLEAVED]
     cdef int n_running, n_started
     cdef int64_t last_episode
 
@@ -34,29 +34,30 @@ cdef class Lives:
         cdef Sampler sampler
         cdef int index
         self.learning, self.samplers, self.q = learning, samplers, q
-        self.size, self.n_states, self.n_actions = q.shape[0], q.shape[1], q.shape[2]
+        self.size, self.n_actions = q.shape[0], q.shape[2]
+        if self.n_actions > MAX_ACTIONS:
+            raise ValueError(f"a world may have {MAX_ACTIONS} actions, not {self.n_actions:,}")
         self.episodes_per_generation = episodes_per_generation
         self.lives = <Life*>take(&self.arena, self.size, sizeof(Life))
         for index, sampler, seed in zip(range(self.size), samplers, seeds, strict=True):
-            if (sampler.n_states, sampler.n_actions) != (self.n_states, self.n_actions):
+            if (sampler.n_states + 2, sampler.n_actions) != (q.shape[1], q.shape[2]):
                 raise ValueError("each world must have the states and actions of the Q-tables")
             self.n_kinds = max(self.n_kinds, sampler.n_kinds)
+            self.end_row = <int64_t>sampler.n_states * self.n_actions
+            self.start_row = self.end_row + self.n_actions
             self.start(self.lives + index, sampler.rows, seed, &q[index, 0, 0])
 
     def __dealloc__(self):
         release(&self.arena)
 
-    cdef int start(self, Life* life, Rows rows, uint64_t seed, double* q) except -1:
+    cdef void start(self, Life* life, Rows rows, uint64_t seed, double* q) noexcept:
         cdef double spread = self.learning.initial_spread
-        cdef size_t pair, state
+        cdef int64_t pair
         life.stream = Stream(keyed(seed, LIFE_STREAM))
-        life.rows, life.q, life.state = rows, q, -1
-        life.greedy = <Greedy*>take(&self.arena, self.n_states, sizeof(Greedy))
-        for pair in range(<size_t>self.n_states * self.n_actions):
-            q[pair] = spread * (2.0 * uniform(&life.stream) - 1.0) if spread else 0.0
-        for state in range(<size_t>self.n_states):
-            summarise(q + state * self.n_actions, self.n_actions, life.greedy + state)
-        return 0
+        life.rows, life.origin, life.pair = rows, q - &self.q[0, 0, 0], self.start_row
+        if spread:
+            for pair in range(self.end_row):
+                q[pair] = spread * (2.0 * uniform(&life.stream) - 1.0)
 
     def advance(self, const double[:, ::1] payoffs, int64_t[:, :, ::1] tallies):
         cdef int index
@@ -71,51 +72,75 @@ cdef class Lives:
             self.lives[index].tallies = &tallies[index, 0, 0]
         self.n_kinds = payoffs.shape[1]
         self.last_episode += tallies.shape[1] * self.episodes_per_generation
-        self.n_running = self.n_started = 0
-        while self.n_running < min(self.size, INTERLEAVED):
-            self.running[self.n_running] = self.admit()
-            self.n_running += 1
+        self.n_running = self.n_started = min(self.size, WIDTH)
+        for index in range(self.n_running):
+            self.begin_episode(self.lives + index, index)
         while self.n_running:
             with nogil:
-                self.run()
+                self.run(VALUES_PER_CROSSING // self.n_actions)
             PyErr_CheckSignals()
 
-    cdef void run(self) noexcept nogil:
-        # The common numbers of actions are passed as constants, which unrolls the scans of a row.
+    cdef void run(self, int64_t allowance) noexcept nogil:
+        cdef Lanes* lanes = &self.lanes
+        cdef int64_t n_steps
+        cdef int lane
+        while self.n_running and allowance:
+            n_steps = allowance
+            for lane in range(self.n_running):
+                n_steps = min(n_steps, lanes.life[lane].steps_left)
+            n_steps = self.step(n_steps)
+            allowance -= n_steps
+            for lane in reversed(range(self.n_running)):
+                lanes.life[lane].steps_left -= n_steps
+                if lanes.life[lane].steps_left == 0 or lanes.pair[lane] >= self.end_row:
+                    self.end_episode(lane)
+
+    # These three pass the common cases on as constants, for which the compiler makes its own loops.
+
+    cdef int64_t step(self, int64_t limit) noexcept nogil:
         if self.n_actions == 4:
-            self.take_turns(4)
-        elif self.n_actions == 6:
-            self.take_turns(6)
-        else:
-            self.take_turns(self.n_actions)
+            return self.step_actions(limit, 4)
+        if self.n_actions == 6:
+            return self.step_actions(limit, 6)
+        return self.step_lives(limit, self.n_actions, self.n_running)
 
-    cdef inline void take_turns(self, int n_actions) noexcept nogil:
-        cdef double rate = self.learning.learning_rate, discount = self.learning.discount_factor
-        cdef bint on_policy = self.learning.on_policy
-        cdef int place, _, n_running = self.n_running
-        for _ in range(TURNS_PER_CROSSING):
-            for place in range(n_running - 1, -1, -1):
-                if not step(self.running[place], n_actions, on_policy, rate, discount):
-                    self.end_episode(place)
-                    n_running = self.n_running
-                    if n_running == 0:
-                        return
+    cdef inline int64_t step_actions(self, int64_t limit, int n_actions) noexcept nogil:
+        if self.n_running == 1:
+            return self.step_lives(limit, n_actions, 1)
+        return self.step_lives(limit, n_actions, self.n_running)
 
-    cdef Life* admit(self) noexcept nogil:
-        cdef Life* life = self.lives + self.n_started
-        self.n_started += 1
-        begin_episode(life, &self.learning, self.n_states, self.n_actions)
-        return life
+    cdef inline int64_t step_lives(self, int64_t limit, int n_actions, int n_lives) noexcept nogil:
+        cdef Learning settings = self.learning
+        cdef int64_t end = self.end_row
+        cdef double* q = &self.q[0, 0, 0]
+        if self.learning.on_policy:
+            return take_steps(&self.lanes, n_lives, q, n_actions, True, settings, end, limit)
+        return take_steps(&self.lanes, n_lives, q, n_actions, False, settings, end, limit)
 
-    cdef void end_episode(self, int place) noexcept nogil:
-        """Begin the life's next episode, or give its place to another if it has had them all."""
-        cdef Life* life = self.running[place]
+    cdef void begin_episode(self, Life* life, int lane) noexcept nogil:
+        cdef Lanes* lanes = &self.lanes
+        cdef double epsilon = epsilon_of(&self.learning, life.n_episodes)
+        life.n_episodes += 1
+        life.steps_left = self.learning.max_steps
+        if life.pair >= self.end_row or not self.learning.continuing:
+            life.pair = self.start_row
+            life.steps_left += 1  # for the step that only draws the start
+        lanes.life[lane], lanes.stream[lane], lanes.pair[lane] = life, life.stream, life.pair
+        lanes.origin[lane] = life.origin
+        lanes.explore_below[lane] = <int64_t>(epsilon * 4294967296.0)
+
+    cdef void end_episode(self, int lane) noexcept nogil:
+        """Begin the life's next episode, or give its lane to another if it has had them all."""
+        cdef Lanes* lanes = &self.lanes
+        cdef Life* life = lanes.life[lane]
+        life.stream, life.pair = lanes.stream[lane], lanes.pair[lane]
         if life.n_episodes % self.episodes_per_generation == 0:
             life.tallies += self.n_kinds
         if life.n_episodes < self.last_episode:
-            begin_episode(life, &self.learning, self.n_states, self.n_actions)
+            self.begin_episode(life, lane)
         elif self.n_started < self.size:
-            self.running[place] = self.admit()
+            self.begin_episode(self.lives + self.n_started, lane)
+            self.n_started += 1
         else:
             self.n_running -= 1
-            self.running[place] = self.running[self.n_running]
+            move_lane(lanes, self.n_running, lane)

@@ -1,12 +1,15 @@
 # Drawing a transition without a branch or a search: the alias method (Walker, 1977; Vose, 1991).
+#
+# There is a row of outcomes for each state and action. Two more states follow the world's own, so
+# that a step has no special cases: the end, whose Q stays 0, and one whose first row is the start.
 
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint32_t, uint64_t
 
 
 cdef struct Outcome:
-    int state  # negative if the episode has terminated
-    int kind  # transitions of one kind are paid alike and counted together
+    uint32_t row  # the first of the next state
+    uint32_t kind  # transitions of one kind are paid alike and counted together
 
 
 cdef struct Slot:
@@ -65,7 +68,7 @@ cdef class Sampler:
         cdef Slot* slots = <Slot*>take(&self.arena, total, sizeof(Slot))
         cdef double[::1] loads = probabilities.copy()
         self.rows = Rows(starts, slots)
-        self.n_states, self.n_actions = (n_rows - 1) // n_actions, n_actions
+        self.n_states, self.n_actions = n_rows // n_actions - 1, n_actions
         with nogil:
             for row in range(n_rows):
                 starts[row + 1] = first[row + 1]
@@ -73,7 +76,8 @@ cdef class Sampler:
                 for at in range(first[row], first[row + 1]):
                     loads[at] *= count
                     slots[at].own_share = UINT32_MAX
-                    slots[at].outcomes[0] = slots[at].outcomes[1] = Outcome(states[at], kinds[at])
+                    slots[at].outcomes[0] = Outcome(states[at] * n_actions, kinds[at])
+                    slots[at].outcomes[1] = slots[at].outcomes[0]
                     self.n_kinds = max(self.n_kinds, kinds[at] + 1)
                 share_out(slots + first[row], &loads[first[row]], count)
 

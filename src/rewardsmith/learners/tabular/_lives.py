@@ -52,13 +52,14 @@ class Learning:
 def make_sampler(world: TabularWorld, kinds: NDArray[np.integer]) -> "native.Sampler":
     """Ready a world for the kernel. Transitions of one kind are paid alike and counted together."""
     starts = np.flatnonzero(world.start)
-    first = np.searchsorted(world.pair, np.arange(world.n_states * world.n_actions + 1))
+    first = np.searchsorted(world.pair, np.arange((world.n_states + 1) * world.n_actions + 1))
+    arrivals = np.where(world.terminated, world.n_states, world.next_state)
     return native.Sampler(
         world.n_actions,
         np.append(first, first[-1] + len(starts)).astype(np.int32),
         np.append(world.probability, world.start[starts]),
-        np.append(np.where(world.terminated, -1, world.next_state), starts).astype(np.int32),
-        np.append(kinds, np.zeros_like(starts)).astype(np.int32),
+        np.append(arrivals, starts).astype(np.int32),
+        np.append(kinds + 1, np.zeros_like(starts)).astype(np.int32),
     )
 
 
@@ -76,13 +77,17 @@ class Lives:
         learning: Learning,
         episodes_per_generation: int,
     ) -> None:
-        self.q: Doubles = np.empty((len(seeds), samplers[0].n_states, samplers[0].n_actions))
+        padded = np.zeros((len(seeds), samplers[0].n_states + 2, samplers[0].n_actions))
+        self.q: Doubles = padded[:, :-2]
         self._native = native.Lives(
-            tuple(samplers), list(seeds), vars(learning), episodes_per_generation, self.q
+            tuple(samplers), list(seeds), vars(learning), episodes_per_generation, padded
         )
 
     def advance(self, payoffs: Doubles, n_generations: int) -> NDArray[np.int64]:
         """Learn from ``payoffs[life, kind]``, and return the steps as [life, generation, kind]."""
-        tallies = np.zeros((len(payoffs), n_generations, payoffs.shape[1]), np.int64)
-        self._native.advance(payoffs, tallies)
-        return tallies
+        n_lives, n_kinds = payoffs.shape
+        padded = np.zeros((n_lives, 1 + n_kinds))  # the kernel's kind 0 is the draw of a start
+        padded[:, 1:] = payoffs
+        tallies = np.zeros((n_lives, n_generations, 1 + n_kinds), np.int64)
+        self._native.advance(padded, tallies)
+        return tallies[:, :, 1:]
