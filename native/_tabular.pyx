@@ -1,6 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: initializedcheck=False, auto_pickle=False
-"""Q-learning and Sarsa over a table of transitions."""
+"""Q-learning, Sarsa and value iteration over a table of transitions."""
 
 include "scalars.pxi"
 include "memory.pxi"
@@ -11,3 +11,4 @@ include "tabular/sampler.pxi"
 include "tabular/life.pxi"
 include "tabular/step.pxi"
 include "tabular/lives.pxi"
+include "tabular/planning.pxi"

@@ -13,9 +13,9 @@ class Sampler:
         states: NDArray[np.int32],
         kinds: NDArray[np.int32],
     ) -> None:
-        """Take a row of outcomes for each state and action, and last a row of start states.
+        """Take a row of outcomes for each state and action, empty ones for the end, and starts.
 
-        Row ``r`` is ``first[r]:first[r + 1]`` of the other arrays. A negative state terminates.
+        Row ``r`` is ``first[r]:first[r + 1]`` of the other arrays. State ``n_states`` is the end.
         """
     @property
     def n_states(self) -> int: ...
@@ -33,6 +33,21 @@ class Lives:
         episodes_per_generation: int,
         q: NDArray[np.float64],
     ) -> None:
-        """Begin one life for each sampler and seed. ``q[life, state, action]`` is set and kept."""
+        """Begin one life for each sampler and seed. ``q`` is zeros, and has 2 extra states."""
     def advance(self, payoffs: NDArray[np.float64], tallies: NDArray[np.int64]) -> None:
         """Learn from ``payoffs[life, kind]``; add steps to ``tallies[life, generation, kind]``."""
+
+def iterate_values(
+    n_actions: int,
+    first: NDArray[np.int32],
+    rewards: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    states: NDArray[np.int32],
+    tolerance: float,
+    max_sweeps: int,
+    values: NDArray[np.float64],
+) -> bool:
+    """Sweep ``values`` until none moves by more than ``tolerance`` of the largest. Say if so.
+
+    ``first`` and ``rewards`` are by state and action; ``weights`` and ``states`` by transition.
+    """

@@ -4,6 +4,7 @@ from ._catalogue import BUILT_IN, current_versions, find_task, restore_task
 from ._hungry_thirsty import hungry_thirsty
 from ._neat_python import neat_python_task
 from ._objectives import OBJECTIVES, Objective
+from ._shaping_grid import shaping_grid
 from ._skyline import SkylineAgent, SkylineTask, skyline
 from ._skyline_neat_python import skyline_neat_python
 from ._tabular import TabularAgent
@@ -24,6 +25,7 @@ __all__ = [
     "hungry_thirsty",
     "neat_python_task",
     "restore_task",
+    "shaping_grid",
     "skyline",
     "skyline_neat_python",
     "train",

@@ -9,6 +9,7 @@ from rewardsmith.trial import BaseTask, TaskSpec
 
 from ._from_file import load_task
 from ._hungry_thirsty import HungryThirstyTask, hungry_thirsty
+from ._shaping_grid import ShapingGridTask, shaping_grid
 from ._skyline import SkylineTask, skyline
 from ._skyline_neat_python import NeatPythonSkylineTask, skyline_neat_python
 from ._user import Task
@@ -25,6 +26,7 @@ BUILT_IN = {
     "skyline-neat-python": BuiltIn(
         skyline_neat_python, NeatPythonSkylineTask.restore, NeatPythonSkylineTask.versions
     ),
+    "shaping-grid": BuiltIn(shaping_grid, ShapingGridTask.restore, ShapingGridTask.versions),
     "hungry-thirsty": BuiltIn(
         hungry_thirsty, HungryThirstyTask.restore, HungryThirstyTask.versions
     ),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from rewardsmith.learners.tabular import (
     LAYOUTS,
@@ -11,6 +11,7 @@ from rewardsmith.learners.tabular import (
     Learning,
     Lives,
     Panel,
+    Sampler,
     hungry_thirsty_panels,
     hungry_thirsty_world,
     make_sampler,
@@ -18,9 +19,6 @@ from rewardsmith.learners.tabular import (
 from rewardsmith.trial import Reward, Scale, Trial
 
 from ._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
-
-if TYPE_CHECKING:
-    from rewardsmith.kernels._tabular import Sampler
 
 STEPS = 3000  # in a generation
 FULL_SCALE = 1250.0  # steps not hungry in a generation; about the most that a life reaches
@@ -37,7 +35,7 @@ LEARNING = Learning(
 
 
 @cache
-def _sampler(layout: int) -> "Sampler":
+def _sampler(layout: int) -> Sampler:
     """Return a layout's world, in which a transition's kind is the status that it starts from."""
     world = hungry_thirsty_world(*LAYOUTS[layout])
     return make_sampler(world, world.state // (world.n_states // len(STATUSES)))

@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rewardsmith import _checks, kernels
+from rewardsmith import _checks
 
+from ._kernel import Sampler, native
 from ._world import MAX_REWARD, MAX_STEPS, Doubles, TabularWorld
-
-if TYPE_CHECKING:
-    from rewardsmith.kernels import _tabular as native
-else:
-    native = kernels.load("_tabular")
 
 TABULAR_VERSION = 1  # rises whenever a seed would give another Q-table
 
@@ -49,14 +44,14 @@ class Learning:
         _checks.whole("max_steps", self.max_steps, 1, MAX_STEPS)
 
 
-def make_sampler(world: TabularWorld, kinds: NDArray[np.integer]) -> "native.Sampler":
+def make_sampler(world: TabularWorld, kinds: NDArray[np.integer]) -> Sampler:
     """Ready a world for the kernel. Transitions of one kind are paid alike and counted together."""
     starts = np.flatnonzero(world.start)
-    first = np.searchsorted(world.pair, np.arange((world.n_states + 1) * world.n_actions + 1))
+    total = len(world.state)
     arrivals = np.where(world.terminated, world.n_states, world.next_state)
-    return native.Sampler(
+    return Sampler(
         world.n_actions,
-        np.append(first, first[-1] + len(starts)).astype(np.int32),
+        np.append(world.first, [total] * world.n_actions + [total + len(starts)]).astype(np.int32),
         np.append(world.probability, world.start[starts]),
         np.append(arrivals, starts).astype(np.int32),
         np.append(kinds + 1, np.zeros_like(starts)).astype(np.int32),
@@ -72,7 +67,7 @@ class Lives:
 
     def __init__(
         self,
-        samplers: Sequence["native.Sampler"],
+        samplers: Sequence[Sampler],
         seeds: Sequence[int],
         learning: Learning,
         episodes_per_generation: int,

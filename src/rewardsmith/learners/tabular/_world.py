@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from rewardsmith import _checks
 
 MAX_TRANSITIONS = 50_000_000
+MAX_ACTIONS = 256  # as in the kernel
 MAX_REWARD = 1e100
 MAX_STEPS = 2**31 - 1
 TOLERANCE = 1e-6  # of a sum of probabilities; enough for ones that were float32
@@ -63,7 +64,7 @@ class TabularWorld:
             time_limit = _checks.whole("time_limit", time_limit, 1, MAX_STEPS)
         columns = _in_order(
             state=_indices("state", state, len(start)),
-            action=_indices("action", action, MAX_TRANSITIONS // len(start)),
+            action=_indices("action", action, min(MAX_ACTIONS, MAX_TRANSITIONS // len(start))),
             next_state=_indices("next_state", next_state, len(start)),
             probability=numbers("probability", probability, 0, 1 + TOLERANCE).astype(np.float64),
             reward=numbers("reward", reward).astype(np.float64),
@@ -95,7 +96,13 @@ class TabularWorld:
         """Each transition's place in a flattened Q-table."""
         return self.state.astype(np.intp) * self.n_actions + self.action
 
-    def expectation(self, amount: Doubles | float) -> Doubles:
+    @cached_property
+    def first(self) -> Indices:
+        """Where each pair's transitions begin, and last, how many there are."""
+        n_pairs = self.n_states * self.n_actions
+        return np.searchsorted(self.pair, np.arange(n_pairs + 1)).astype(np.int32)
+
+    def expectation(self, amount: NDArray[Any] | float) -> Doubles:
         """Return the expectation, by state and action, of an amount given by transition."""
         sums = np.bincount(self.pair, self.probability * amount, self.n_states * self.n_actions)
         return np.asarray(sums, np.float64).reshape(self.n_states, self.n_actions)

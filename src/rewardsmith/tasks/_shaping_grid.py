@@ -1,0 +1,96 @@
+"""The task of weighting a potential, in the experiment of Ng, Harada and Russell (1999)."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from rewardsmith.learners.tabular import (
+    GridWorld,
+    Learning,
+    Lives,
+    Panel,
+    Sampler,
+    grid_panel,
+    make_sampler,
+    shape_rewards,
+)
+from rewardsmith.trial import Reward, Trial
+
+from ._objectives import late_mean
+from ._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
+
+EPISODES = 20  # in a generation
+SLIP = 0.2
+LEARNING = Learning(
+    on_policy=True,
+    learning_rate=0.02,
+    discount_factor=1.0,
+    epsilon=0.1,
+    max_epsilon=0.1,
+    min_epsilon=0.1,
+    max_steps=10_000,
+)
+
+
+class _Setting(NamedTuple):
+    """The grid, and what is true of each kind of transition in it."""
+
+    grid: GridWorld
+    sampler: Sampler
+    rewards: Doubles
+    bonuses: Doubles  # at a weight of 1
+    ends: Doubles
+
+
+@cache
+def _setting() -> _Setting:
+    grid = GridWorld((10, 10), step_reward=-1, goal_reward=-1, slip=SLIP)
+    table = grid.table
+    bonuses = shape_rewards(table.with_reward(0), -grid.distances / (1 - SLIP), 1).reward
+    traits = np.column_stack([table.reward, bonuses, table.terminated])
+    distinct, kinds = np.unique(traits, axis=0, return_inverse=True)
+    return _Setting(grid, make_sampler(table, kinds.ravel()), *distinct.T)
+
+
+class ShapingGridTask(TabularTask):
+    """See ``shaping_grid``."""
+
+    kind = "shaping-grid"
+    presets: ClassVar = {"quick": 1000, "full": 30_000}
+    default_rewards: ClassVar = {"weight": Reward(0, low=0, high=2)}
+    better = "min"
+
+    def begin(self, seeds: Sequence[int]) -> Lives:
+        return Lives([_setting().sampler] * len(seeds), seeds, LEARNING, EPISODES)
+
+    def pay(self, rewards: Doubles) -> Doubles:
+        return _setting().rewards + rewards * _setting().bonuses
+
+    def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
+        arrived = tallies[:, :, _setting().ends > 0].sum(axis=2) / EPISODES
+        return tallies.sum(axis=2) / EPISODES, arrived, 1 - arrived
+
+    def draw(self, seed: int, q: Doubles) -> list[Panel]:
+        return [grid_panel(_setting().grid, q)]
+
+    def judge(self, trial: Trial) -> float:
+        return late_mean(trial.scores)
+
+
+def shaping_grid(
+    *,
+    rewards: Mapping[str, float | Reward] | None = None,
+    generations: int = GENERATIONS,
+    period: int = PERIOD,
+) -> ShapingGridTask:
+    """Return the task of teaching Sarsa to cross a slippery 10 × 10 grid in the fewest steps.
+
+    Args:
+        rewards: A replacement for ``weight``, which multiplies the potential
+            −(Manhattan distance) / 0.8. It starts at 0, and may move up to 2.
+        generations: The length of a training, in sets of 20 episodes.
+        period: Generations from one refresh of the weight to the next.
+    """
+    return ShapingGridTask(generations, period).with_rewards(rewards or {})
