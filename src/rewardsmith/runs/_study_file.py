@@ -59,6 +59,8 @@ class StudyFile:
             del ours["options"]
             name = convert_all({"task": table.get("task", cls.task)}, ours)["task"]
             values = convert_all(table, _task_keywords(name) | ours)
+            if name in BUILT_IN and (misplaced := values.get("rewards", {}).keys() & ours):
+                raise ValueError(f"{min(misplaced)} is no reward: put it above the first [table]")
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{path}: {error}") from None
         options = {key: values.pop(key) for key in table if key not in ours}

@@ -1,11 +1,12 @@
 """Taking a task to another process, also from a script or a notebook, which it cannot import."""
 
 import io
+import marshal
 import multiprocessing
 import pickle
 import sys
 from importlib.machinery import ModuleSpec
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
@@ -21,6 +22,8 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         self.copied: dict[str, object] = {}
 
     def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):  # cloudpickle would drop the file's name from tracebacks
+            return marshal.loads, (marshal.dumps(value),)
         main = vars(sys.modules["__main__"])
         name = value.__name__ if isinstance(value, type | FunctionType) else ""
         if name in main and main[name] is value:

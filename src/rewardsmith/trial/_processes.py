@@ -117,7 +117,7 @@ class Processes:
                 yield from self._settle(place, replies[place], waiting)
 
     def close(self, hurry: bool) -> None:
-        self._end(list(self._workers), HURRIED_GRACE_SECONDS if hurry else GRACE_SECONDS)
+        self._end(list(self._workers), hurry)
 
     def _hand_out(self, waiting: deque[Order]) -> dict[int, _Worker]:
         """Give an order to each idle worker, and return the busy ones."""
@@ -161,10 +161,10 @@ class Processes:
         else:
             raise reply
 
-    def _end(self, places: Sequence[int], grace: float = GRACE_SECONDS) -> None:
-        """Let workers unwind and exit, and kill what is left of them after ``grace`` seconds."""
+    def _end(self, places: Sequence[int], hurry: bool = False) -> None:
+        """Let workers unwind and exit, and kill what is left of them after a time of grace."""
         workers = [self._workers[place] for place in places]
-        deadline = time.monotonic() + grace
+        deadline = time.monotonic() + (HURRIED_GRACE_SECONDS if hurry else GRACE_SECONDS)
         try:
             for worker in workers:
                 worker.ask_to_end()
