@@ -2,6 +2,9 @@
 
 from libc.stdint cimport uint64_t
 
+cdef enum:
+    GENES_PER_CHECK = 8
+
 
 cdef void cross_over(const Genome* other, Stream* stream, Genome* child) noexcept nogil:
     """Mix `other` into a copy of the fitter parent. Only genes that both have are mixed."""
@@ -52,8 +55,14 @@ cdef inline float gene_distance(
     ) / <float>max(n_first, n_second, 1)
 
 
-cdef float distance(const Settings* settings, const Genome* a, const Genome* b) noexcept nogil:
-    """Return neat-python's compatibility distance: one part for nodes and one for connections."""
+cdef float distance(
+    const Settings* settings, const Genome* a, const Genome* b, float limit
+) noexcept nogil:
+    """Return neat-python's compatibility distance: one part for nodes and one for connections.
+
+    Most comparisons are with a genome further than the nearest so far. So once the distance is
+    sure to reach `limit`, this stops and returns what it has, which is at least that.
+    """
     cdef int i = 0, j = 0, n_shared = 0, changed
     cdef float difference = 0
     while i < a.n_nodes and j < b.n_nodes:
@@ -75,8 +84,16 @@ cdef float distance(const Settings* settings, const Genome* a, const Genome* b) 
 
     i = j = n_shared = 0
     difference = 0
+    cdef int most_shared = min(a.n_connections, b.n_connections)
+    cdef float at_least
     while i < a.n_connections and j < b.n_connections:
         if a.connections[i].innovation == b.connections[j].innovation:
+            if n_shared % GENES_PER_CHECK == 0:
+                at_least = apart + gene_distance(
+                    settings, difference, most_shared, a.n_connections, b.n_connections
+                )
+                if at_least >= limit:
+                    return at_least
             difference += (
                 magnitude(a.connections[i].weight - b.connections[j].weight)
                 + <float>(a.connections[i].enabled ^ b.connections[j].enabled)

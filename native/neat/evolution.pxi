@@ -89,7 +89,8 @@ cdef int breed(Evolution* it) except -1 nogil:
                 parent = breed_child(it, species, child)
             it.about[child] = Member(n_living, parent, place < species.n_elites)
             child += 1
-        copy_genome(it.genomes + it.members[species.start], &species.representative)
+        if it.settings.inherit_species:
+            copy_genome(it.genomes + it.members[species.start], &species.representative)
         it.species[index], it.species[n_living] = it.species[n_living], it.species[index]
         n_living += 1
     it.n_species = n_living

@@ -50,6 +50,16 @@ cdef bint feeds(const Genome* genome, int upstream, int downstream, int* walk) n
 cdef int add_connection(
     const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
 ) except -1 nogil:
+    for _ in range(settings.conn_add_tries):
+        if try_connection(settings, inventions, stream, genome):
+            break
+    return 0
+
+
+cdef int try_connection(
+    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+) except -1 nogil:
+    """Pick two ends at random, and say whether joining them changed the genome."""
     cdef int target = genome.nodes[below(stream, genome.n_nodes)].id
     # Only a recurrent network reads its outputs back.
     cdef int skipped = 0 if settings.recurrent else settings.n_outputs
@@ -60,10 +70,14 @@ cdef int add_connection(
     cdef int64_t innovation = innovation_of(source, target)
     cdef int at = find_connection(genome, innovation)
     if at < genome.n_connections and genome.connections[at].innovation == innovation:
-        genome.connections[at].enabled |= settings.structural_mutation_surer
+        if genome.connections[at].enabled or not settings.structural_mutation_surer:
+            return False
+        genome.connections[at].enabled = True
     elif settings.recurrent or not (from_node and feeds(genome, target, source, inventions.walk)):
         connect(settings, source, target, stream, genome)
-    return 0
+    else:
+        return False
+    return True
 
 
 cdef int add_node(

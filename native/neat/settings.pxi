@@ -53,10 +53,12 @@ cdef struct Settings:
     float conn_delete_prob
     bint single_structural_mutation
     bint structural_mutation_surer
+    int conn_add_tries
     float crossover_rate
     float compatibility_threshold
     float compatibility_disjoint_coefficient
     float compatibility_weight_coefficient
+    bint inherit_species
     int target_species
     int max_species
     int species_measure

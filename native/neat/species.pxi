@@ -1,22 +1,29 @@
 # Species: who belongs to which, which have stagnated, and how many children each may have.
 
+from libc.math cimport INFINITY
 from libc.string cimport memcpy, memset
 
 
 cdef int find_species(Evolution* it, const Genome* genome, int parents) except -1 nogil:
-    """Return the parents' species if it still fits, else the nearest that does, else a new one."""
-    cdef int index, closest = parents
-    cdef float apart, least = 0
+    """Return the nearest species that fits, else a new one. The parents' wins a tie.
+
+    With `inherit_species`, it wins whenever it fits.
+    """
+    cdef bint full = it.n_species == it.max_species  # then the nearest must do, however far
+    cdef int index, closest = 0 if full else -1
+    cdef float apart, least = INFINITY if full else it.threshold
     if parents >= 0:
-        least = distance(&it.settings, genome, &it.species[parents].representative)
-        if least < it.threshold:
+        apart = distance(&it.settings, genome, &it.species[parents].representative, least)
+        if apart < it.threshold and it.settings.inherit_species:
             return parents
+        if apart < least or full:
+            closest, least = parents, apart
     for index in range(it.n_species):
         if index != parents:
-            apart = distance(&it.settings, genome, &it.species[index].representative)
-            if closest < 0 or apart < least:
+            apart = distance(&it.settings, genome, &it.species[index].representative, least)
+            if apart < least:
                 closest, least = index, apart
-    if closest >= 0 and (least < it.threshold or it.n_species == it.max_species):
+    if closest >= 0:
         return closest
     cdef Species* founded = it.species + it.n_species
     copy_genome(genome, &founded.representative)
@@ -47,11 +54,39 @@ cdef void keep_species(Evolution* it) noexcept nogil:
         it.about[index].species = moved_to[it.about[index].species]
 
 
+cdef int follow_representatives(Evolution* it, int* placed) except -1 nogil:
+    """Place in each species the genome nearest its representative, to be the next one."""
+    cdef Genome* representative
+    cdef int size = it.settings.population, first_child = 0, species, turn, index, closest
+    cdef float apart, least
+    for species in range(it.n_species):
+        representative = &it.species[species].representative
+        closest, least = -1, INFINITY
+        for turn in range(first_child, first_child + size):  # its own children are the likeliest
+            index = turn if turn < size else turn - size
+            if not placed[index]:
+                apart = distance(&it.settings, it.genomes + index, representative, least)
+                if closest < 0 or apart < least:
+                    closest, least = index, apart
+                    if least == 0:
+                        break
+        placed[closest] = True
+        it.about[closest].species = species
+        copy_genome(it.genomes + closest, representative)
+        first_child += it.species[species].quota
+    return 0
+
+
 cdef int speciate(Evolution* it) except -1 nogil:
     """Place every genome. `about[i].species` comes in as its parents' species, or -1."""
+    cdef int* placed = it.order
     cdef int index
+    memset(placed, 0, it.settings.population * sizeof(int))
+    if not it.settings.inherit_species:
+        follow_representatives(it, placed)
     for index in range(it.settings.population):
-        it.about[index].species = find_species(it, it.genomes + index, it.about[index].species)
+        if not placed[index]:
+            it.about[index].species = find_species(it, it.genomes + index, it.about[index].species)
     keep_species(it)
     cdef int target = min(it.settings.target_species, it.max_species)
     if target and it.n_species != target:

@@ -29,7 +29,7 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
     asked: bool
     best: Genes | None
     best_fitness: float
-    metadata: dict[str, Any]
+    metadata: dict[Any, Any]
     generation: Count
     next_node_id: Count
     next_species_id: Count
@@ -63,7 +63,7 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
     def read(cls, path: Path) -> "Checkpoint":
         contents = _files.read_bytes(path)
         try:
-            checkpoint = msgspec.msgpack.decode(contents, type=cls)
+            checkpoint = msgspec.msgpack.decode(contents, type=cls, strict=False)
             checkpoint._check()
         except (ValueError, RecursionError) as error:
             raise ValueError(

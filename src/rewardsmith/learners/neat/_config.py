@@ -105,6 +105,7 @@ class NeatConfig:
     node_add_prob: float = 0.2
     node_delete_prob: float = 0.03
     conn_add_prob: float = 0.8
+    conn_add_tries: int = 1  # pairs of nodes to draw, until one can be joined
     conn_delete_prob: float = 0.05
     single_structural_mutation: bool = False  # at most one of the four
     structural_mutation_surer: bool = True  # adding a connection that exists enables it
@@ -113,6 +114,9 @@ class NeatConfig:
     compatibility_threshold: float = 2.0
     compatibility_disjoint_coefficient: float = 1.0
     compatibility_weight_coefficient: float = 0.5
+    # If so, a child stays in its parents' species while it is near that species' best. If not, it
+    # joins the nearest, and representatives change as little as they can, as in neat-python.
+    inherit_species: bool = True
     target_species: int = 10  # if not 0, the threshold moves each generation towards this many
     species_fitness_func: str = "max"  # what must improve; one of SPECIES_MEASURES
     max_stagnation: int = 15  # generations without improvement before a species dies out
@@ -132,6 +136,7 @@ class NeatConfig:
         _checks.whole("n_hidden", self.n_hidden, 0, MAX_NODES - self.n_outputs)
         _checks.whole("population", self.population, 1, MAX_POPULATION)
         _checks.whole("max_stagnation", self.max_stagnation, 1, 2**31 - 1)
+        _checks.whole("conn_add_tries", self.conn_add_tries, 1, 1000)
         for name in ("target_species", "species_elitism", "elitism", "min_species_size"):
             _checks.whole(name, getattr(self, name), 0, MAX_POPULATION)
         _checks.finite("power_octaves", self.power_octaves, 0, 10)

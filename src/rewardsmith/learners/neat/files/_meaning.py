@@ -17,10 +17,14 @@ from ._keys import KEYS, REQUIRED, RUN_KEYS
 # What neat-python always does, where the engine has a setting.
 FIXED: dict[str, Any] = {
     "power_octaves": 0.0,
+    "inherit_species": False,
     "target_species": 0,
     "crossover_rate": 1.0,
     "size_inertia": 0.5,
 }
+# conn_add_prob is the chance that a connection is added. neat-python draws one pair of nodes and
+# gives up if they cannot be joined, which in a small network is most of the time.
+CONN_ADD_TRIES = 20
 # Its counts: the field of each and the range that the engine takes.
 COUNTS = {
     "pop_size": ("population", 1, MAX_POPULATION),
@@ -96,6 +100,7 @@ def to_engine(settings: Settings) -> NeatConfig:
         **{key: _chance(value / scale) for key, value in odds.items()},
         **{name: _choice(name, values) for name in CHOICES},
         **_first_connections(values["initial_connection"]),
+        "conn_add_tries": CONN_ADD_TRIES,
         "recurrent": not values["feed_forward"],
         "enabled_share": ENABLED_SHARES[values["enabled_default"]],
         # neat-python draws the flag afresh, which changes it half of the time.
@@ -228,7 +233,7 @@ def from_engine(config: NeatConfig) -> Settings:
         "enabled_rate_to_false_add": 2 * config.disable_rate,
     }
     nearest = to_engine(Settings(values))
-    same = {*CHOICES, "initial_connection"}  # though they may come back spelt otherwise
+    same = {*CHOICES, "initial_connection", "conn_add_tries"}  # in meaning, if not in spelling
     notes = [
         f"{name} = {getattr(config, name)}: neat-python acts as with {getattr(nearest, name)}"
         for name in (each.name for each in dataclasses.fields(config))

@@ -1,11 +1,9 @@
 """Where neat-python's objects and its global random state meet ours. Nothing else imports neat."""
 
-from importlib.util import find_spec
+from importlib.metadata import distributions
 
-if find_spec("neat") is None:
-    raise ModuleNotFoundError(
-        "this needs neat-python: pip install 'rewardsmith[neat]'", name="neat"
-    )
+if not any(each.version.startswith("2.") for each in distributions(name="neat-python")):
+    raise ImportError("this needs neat-python 2.0: pip install 'rewardsmith[neat]'", name="neat")
 
 from ._configs import as_neat_python_config, build_config, neat_python_config
 from ._evolution import SeededEvolution

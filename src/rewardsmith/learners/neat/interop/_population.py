@@ -120,13 +120,14 @@ class Population:
 
     def _next_generation(self) -> None:
         generation = self.engine.ask()
-        self._renew_species(generation.last_improved)
+        # Species count from 1, or StatisticsReporter would overlook the first.
+        self._renew_species({key + 1: at for key, at in generation.last_improved.items()})
         if generation.restarted:
             self.reporters.complete_extinction()
         parents, elites = list(self.population.values()), generation.elites
         self.population, self.species.genome_to_species = {}, {}
         shape, first_key = self.engine.config.shape, generation.number * len(generation) + 1
-        for index, species in enumerate(generation.species):
+        for index, species in enumerate(key + 1 for key in generation.species):
             genome: Any = LazyGenome(first_key + index, shape, generation.genes(index))
             if parents and index in elites:  # as there, it keeps its key and its last fitness
                 vars(genome).update(parents[elites[index]].attributes())
