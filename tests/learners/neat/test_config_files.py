@@ -31,7 +31,9 @@ def test_a_file_sets_every_field(tmp_path):
         "n_inputs": 2, "n_outputs": 1, "population": 150, "n_hidden": 0, "recurrent": False,
         "initial_connection": "full_direct", "connected_share": 1, "enabled_share": 1,
         "weight": rs.Trait(mutate_rate=0.8), "bias": rs.Trait(mutate_rate=0.7),
-        "response": rs.Trait(init_mean=1, init_stdev=0, mutate_rate=0, mutate_power=0, replace_rate=0),
+        "response": rs.Trait(
+            init_mean=1, init_stdev=0, mutate_rate=0, mutate_power=0, replace_rate=0
+        ),
         "activation": rs.Choice("sigmoid", ("sigmoid",)), "aggregation": rs.Choice("sum", ("sum",)),
         "power_octaves": 0, "enable_rate": 0.005, "disable_rate": 0.005,
         "node_add_prob": 0.2, "node_delete_prob": 0.2, "conn_add_prob": 0.5, "conn_add_tries": 20,
