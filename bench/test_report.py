@@ -1,5 +1,6 @@
 """What a report costs: added to a smoke run, and for the largest test that a run can have."""
 
+import os
 import subprocess
 import sys
 
@@ -21,17 +22,23 @@ def python(*words, cwd):
     return subprocess.run([sys.executable, *words], cwd=cwd, check=True, capture_output=True).stdout
 
 
+def children_seconds():
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_smoke_run_with_its_report_stays_small_and_quick(benchmark, tmp_path):
     def smoke():
         return python("-c", SMOKE, "evolve", "--preset", "smoke", cwd=tmp_path)
 
     bare = "import rewardsmith.cli, rewardsmith as rs; rs.evolve(rs.skyline(), preset='smoke')"
-    without = best_seconds(lambda: python("-c", bare, cwd=tmp_path))
-    printed = benchmark.pedantic(smoke, rounds=3, warmup_rounds=1)
+    printed = benchmark.pedantic(smoke, rounds=2, warmup_rounds=1)
+    added = best_seconds(smoke, clock=children_seconds)
+    added -= best_seconds(lambda: python("-c", bare, cwd=tmp_path), clock=children_seconds)
     assert b"report.html" in printed
-    added, peak_mb = benchmark.stats["min"] - without, int(printed.split()[-1]) / 1024
-    benchmark.extra_info.update(added_seconds=added, peak_mb=peak_mb)
+    peak_mb = int(printed.split()[-1]) / 1024
+    benchmark.extra_info.update(added_cpu_seconds=added, peak_mb=peak_mb)
     assert added < 1
     assert peak_mb < 150
 

@@ -173,6 +173,12 @@ def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
     assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
 
 
+def test_a_level_where_nobody_dies_has_no_map(tmp_path):
+    task = rs.skyline(rs.Level("flat", ("S..G", "####")), population=10)
+    rs.evolve(task, preset="smoke", out=tmp_path)
+    assert "none of the 20 runners sampled died" in Page.of(tmp_path).text
+
+
 def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):
     kept, bare = (
         rs.evolve(small_task(direction="min"), budget=200, workers=1, out=out)

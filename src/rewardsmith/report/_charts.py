@@ -42,8 +42,10 @@ STYLE: dict[Any, Any] = {
     "xtick.major.pad": 6,
     "lines.linewidth": 2,
 }
-WIDTH = 5.2  # inches, as are the margins; fixed ones spare Matplotlib a second layout
-LEFT, RIGHT, TOP, BOTTOM = 0.78, 0.16, 0.12, 0.56
+WIDTH = 5.2  # inches, as are the margins; setting them spares Matplotlib a second drawing
+RIGHT, TOP, BOTTOM = 0.16, 0.12, 0.56
+DIGIT = 0.09
+MIN_DIGITS = 6  # of room on the left, so that most charts line up
 
 
 def to_svg(plot: Plot, height: float = 3.0) -> Markup:
@@ -51,8 +53,9 @@ def to_svg(plot: Plot, height: float = 3.0) -> Markup:
     file = StringIO()
     with matplotlib.style.context(STYLE, after_reset=True):
         figure = Figure((WIDTH, height))
-        size = 1 - (LEFT + RIGHT) / WIDTH, 1 - (TOP + BOTTOM) / height
-        plot(figure.add_axes((LEFT / WIDTH, BOTTOM / height, *size)))
+        plot(axes := figure.add_subplot())
+        left = DIGIT * (2 + max(MIN_DIGITS, *(len(_tick(y)) for y in axes.get_yticks())))
+        figure.subplots_adjust(left / WIDTH, BOTTOM / height, 1 - RIGHT / WIDTH, 1 - TOP / height)
         unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure.savefig(file, format="svg", transparent=True, metadata=unsigned)
     svg = file.getvalue()
@@ -71,7 +74,7 @@ def learning_figure(rows: Sequence[Row], title: str) -> Figure:
         axes = figure.add_subplot()
         learning(rows, axes)
         axes.set_title(title, loc="left", size="medium")
-        axes.legend(axes.lines[::-1], SIDES, framealpha=1, edgecolor="none")
+        axes.legend(axes.lines, SIDES, framealpha=1, edgecolor="none")
         figure.draw_without_rendering()  # ticks take their style when they are first drawn
     return figure
 
@@ -109,13 +112,13 @@ def schedule(rows: Sequence[Row], generations: int, axes: Axes) -> None:
 
 
 def search(rows: Sequence[Row], axes: Axes) -> None:
-    for column, role in (("baseline", "baseline"), ("mean", "muted"), ("best", "controller")):
+    for column, role in (("best", "controller"), ("baseline", "baseline"), ("mean", "muted")):
         axes.plot(_column(rows, "meta_gen"), _column(rows, column), **_line(role, len(rows)))
     _label(axes, "meta-generation")
 
 
 def _curves(rows: Sequence[Row], column: str, axes: Axes) -> None:
-    for side in reversed(SIDES):
+    for side in SIDES:  # dashes go on top, so that two equal curves both show
         own = [row for row in rows if row["side"] == side]
         generations = _column(own, "generation")
         axes.fill_between(generations, _column(own, "low"), _column(own, "high"), **_band(side))
@@ -140,4 +143,8 @@ def _label(axes: Axes, across: str) -> None:
     axes.set_xlabel(across)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(lambda value, _: f"{value + 0.0:,.6g}".replace("-", "−"))
+    axes.yaxis.set_major_formatter(lambda value, _: _tick(value))
+
+
+def _tick(value: float) -> str:
+    return f"{value + 0.0:,.9g}".replace("-", "−")

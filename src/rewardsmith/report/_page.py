@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_REWARD_CHARTS = 12
 MAX_NETWORK_CONNECTIONS = 2000
+MAX_LABEL = 24  # letters in the network's picture, which shrinks to fit the longest
 MAX_STUDY_BYTES = 50_000
 REWARD_CHART_HEIGHT = 2.2
 
@@ -78,7 +79,10 @@ def _network(result: Result) -> Markup | None:
     genome = result.controller.genome.pruned()
     if genome.n_enabled > MAX_NETWORK_CONNECTIONS:
         return None
-    names = list(result.controller.rewards)
+    names = [
+        name if len(name) <= MAX_LABEL else f"{name[: MAX_LABEL - 1]}…"
+        for name in result.controller.rewards
+    ]
     inputs = [*_words.SIGNALS, *(f"{name} now" for name in names)]
     return Markup(genome.to_svg(inputs, names))
 
