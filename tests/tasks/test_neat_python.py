@@ -10,6 +10,7 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.learners.skyline import play
 from rewardsmith.tasks import restore_task
+from rewardsmith.trial import as_schedule
 from tests.learners.neat.scripts import EXAMPLES, config_file, their_config
 
 
@@ -115,3 +116,12 @@ def test_neat_python_trains_skyline_run_with_our_rollouts():
     assert agent.outcome.max_px > 500
     assert rs.train(restore_task(task.spec()), seed=3) == agent
     assert rs.train(task, {"death_penalty": -5000}, seed=3) != agent
+
+
+def test_its_last_generation_is_the_one_that_neat_python_bred():
+    task = rs.skyline_neat_python(generations=3, population=20)
+    trials = [task.trial(as_schedule({}, task.hand_tuned), 1) for _ in range(2)]
+    task.learn(trials[:1])
+    (genomes,) = task.last_generations(trials[1:])
+    assert trials[0].scores == trials[1].scores
+    assert max(run.max_px for run in play(task.level_for(1), genomes)) == trials[0].scores[-1]

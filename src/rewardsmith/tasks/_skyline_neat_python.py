@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rewardsmith.kernels import core
-from rewardsmith.learners.neat import files
+from rewardsmith.learners.neat import Genome, files
 from rewardsmith.learners.skyline import SKYLINE_NEAT, Outcome, make_world
 from rewardsmith.trial import Trial
 
@@ -27,18 +27,23 @@ class NeatPythonSkylineTask(SkylineTask):
         self.cohort_size = 1  # trainings gain nothing from sharing the lanes
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
-        return [self._learn_one(trial) for trial in trials]
+        return [self._learn_one(trial)[0] for trial in trials]
 
-    def _learn_one(self, trial: Trial) -> SkylineAgent:
+    def last_generations(self, trials: Sequence[Trial]) -> list[list[Genome]]:
+        return [self._learn_one(trial)[1] for trial in trials]
+
+    def _learn_one(self, trial: Trial) -> tuple[SkylineAgent, list[Genome]]:
+        """Return the best agent and the last generation that was played."""
         from rewardsmith.learners.neat import interop
 
         config = interop.build_config(files.from_engine(self.neat))
         evolution = interop.SeededEvolution(config, trial.seed)
         world = make_world([self.level_for(trial.seed)], self.skill)
         leaders: list[SkylineAgent] = []
+        ours: list[Genome] = []
 
         def play(genomes: list[tuple[int, Any]], config: Any) -> None:
-            ours = [interop.from_neat_python(genome, config) for _, genome in genomes]
+            ours[:] = [interop.from_neat_python(genome, config) for _, genome in genomes]
             troupe = core.Troupe(world, self.neat.shape, [each.to_native() for each in ours])
             rows = troupe.play(0, 0).tolist()
             weights = [1.0, *trial.reward_values]
@@ -54,7 +59,7 @@ class NeatPythonSkylineTask(SkylineTask):
 
         for _ in range(trial.generations):
             evolution.step(play)
-        return max(leaders, key=_merit)
+        return max(leaders, key=_merit), ours
 
 
 def _merit(agent: SkylineAgent) -> tuple[int, int]:

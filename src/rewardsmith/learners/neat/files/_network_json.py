@@ -104,7 +104,7 @@ def _genome(network: Network) -> Genome:
         raise ValueError("input_keys must be -1, -2, ... and output_keys 0, 1, ...")
     nodes = []
     for each in network.nodes:
-        if each.type != "input":
+        if each.id >= 0:  # inputs have no genes
             for function in (each.activation, each.aggregation):
                 if function.custom:
                     raise ValueError(f"node {each.id} has the custom function {function.name!r}")
