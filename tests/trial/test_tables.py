@@ -90,6 +90,7 @@ def test_a_spreadsheet_takes_no_name_for_a_formula():
         "generation,speed,energy\n0,1.5,-0.1\n10,,-0.4\n",
         "\ufeffGeneration;speed;energy;;\r\n0;1.5;-0.1;;\r\n;;;;\r\n10;;-0.4;;\r\n",
         "My schedule\n\n# by hand\nenergy\tgeneration\tspeed\n−0.4\t10.0\n-1e-1\t0\t+1.5",
+        "# why,generation,speed,energy\n#1 try,0,1.5,-0.1\n,10,,-0.4\nthe end,,,\n",
         'generation, "speed" , energy\r0, 1.5, -0.1\r# later\r10, , "-0.4"\r',
     ],
 )

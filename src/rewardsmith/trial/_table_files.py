@@ -13,9 +13,10 @@ from rewardsmith import _files
 Rows: TypeAlias = dict[int, dict[str, float]]
 
 GENERATION = "generation"
+REMARK = "#"  # starts a line, or the name of a column, that is not read
 NOTE = "# note"  # a column, because a comment line would trip most readers of CSV
 SEPARATORS = ",;\t|"
-QUOTED = ("=", "+", "-", "@", "\t", "\r", "'")  # a spreadsheet would run a name that starts so
+QUOTED = ("=", "+", "-", "@", "\t", "\r", "'", REMARK)  # as a formula or a remark would start
 
 
 def is_csv(path: Path) -> bool:
@@ -69,13 +70,18 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
 def _csv_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
     header, lines = _below_header(path)
     key = [name.casefold() for name in header].index(GENERATION)
-    names = {at: name.removeprefix("'") for at, name in enumerate(header) if name and at != key}
+    remarks = {at for at, name in enumerate(header) if name.startswith(REMARK)}
+    names = {
+        at: name.removeprefix("'")
+        for at, name in enumerate(header)
+        if name and at != key and at not in remarks
+    }
     if len(set(names.values())) < len(names):
         twice = Counter(names.values()).most_common(1)[0][0]
         raise ValueError(f"{path} has two columns named {twice!r}")
     for where, cells in lines:
-        filled = {at: cell for at, cell in enumerate(cells) if cell and names.get(at) != NOTE}
-        if not filled or cells[0].startswith("#"):
+        filled = {at: cell for at, cell in enumerate(cells) if cell and at not in remarks}
+        if not filled or (0 not in remarks and cells[0].startswith(REMARK)):
             continue
         generation = _number(where, GENERATION, filled.pop(key, ""))
         if filled.keys() - names.keys():
@@ -108,5 +114,6 @@ def _number(where: str, name: str, cell: str) -> float:
         return float(cell.replace("−", "-"))
     except ValueError:
         raise ValueError(
-            f"{where}: {name} must be a plain number such as -1500.25, not {cell!r:.80}"
+            f"{where}: {name} must be a plain number such as -1500.25, not {cell!r:.80}. "
+            f"Remarks go in a line, or a column, that starts with {REMARK}"
         ) from None
