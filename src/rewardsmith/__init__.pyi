@@ -14,6 +14,13 @@ from .learners.skyline import Level as Level
 from .learners.skyline import generate_level as generate_level
 from .learners.skyline import read_level as read_level
 from .learners.skyline import solve as solve
+from .learners.tabular import GridWorld as GridWorld
+from .learners.tabular import TabularWorld as TabularWorld
+from .learners.tabular import as_table as as_table
+from .learners.tabular import display_policy as display_policy
+from .learners.tabular import shape_rewards as shape_rewards
+from .learners.tabular import train_q_learning as train_q_learning
+from .learners.tabular import value_iteration as value_iteration
 from .report import Report as Report
 from .runs import Result as Result
 from .runs import Run as Run
@@ -22,7 +29,9 @@ from .runs import resume as resume
 from .runs import verify as verify
 from .search import MetaGenStats as MetaGenStats
 from .tasks import Task as Task
+from .tasks import hungry_thirsty as hungry_thirsty
 from .tasks import neat_python_task as neat_python_task
+from .tasks import shaping_grid as shaping_grid
 from .tasks import skyline as skyline
 from .tasks import skyline_neat_python as skyline_neat_python
 from .tasks import train as train

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from . import _compare, _evolve, _export, _inspect, _level, _report, _train
+from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _train
 
 app = typer.Typer(
     help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
@@ -25,6 +25,7 @@ app.command()(_report.replay)
 app.command()(_train.train)
 app.command()(_compare.compare)
 app.command()(_export.export)
+app.command()(_gridworld.gridworld)
 app.add_typer(_level.app, name="level")
 
 

@@ -10,7 +10,12 @@ if TYPE_CHECKING:
     from rewardsmith.trial import BaseTask
 
 TaskName = Annotated[
-    str, Option("--task", metavar="NAME", help="skyline, or FILE.py:NAME for a Task of your own.")
+    str,
+    Option(
+        "--task",
+        metavar="NAME",
+        help="skyline, shaping-grid, hungry-thirsty, or FILE.py:NAME for a Task of your own.",
+    ),
 ]
 LevelName = Annotated[
     list[str] | None,
