@@ -45,6 +45,15 @@ def test_every_built_in_task_is_saved_in_full(tmp_path, name):
     assert remade(tmp_path, task).spec() == task.spec()
 
 
+def test_levels_are_found_beside_the_file_and_saved_whole(tmp_path):
+    (tmp_path / "mine.txt").write_text(".......\n.S...G.\n#######\n")
+    study = loaded(tmp_path, 'level = ["mine.txt", "district02", "generated:2"]')
+    task = find_task(study.task, **study.options)
+    (tmp_path / "mine.txt").unlink()
+    assert [level.name for level in task.levels.levels] == ["mine", "district02"]
+    assert remade(tmp_path, task).spec() == task.spec()
+
+
 def test_a_table_needs_only_what_differs_from_the_tasks_default(tmp_path):
     neat = loaded(tmp_path, "[neat]\nelitism = 3\nweight.max_value = 9").options["neat"]
     usual = rs.skyline().neat
@@ -69,6 +78,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("rewards.a = 'big'", "rewards.a must be a number or a table, not 'big'"),
         ("seed = '7'", "seed must be a whole number, not '7'"),
         ("workers = true", "workers must be a whole number"),
+        ("level = [3]", r"level\[0\] must be text in quotes or a table, not 3"),
         ("task = 3", "task must be text"),
         ("task = 'skylin'", "did you mean 'skyline'"),
         ("task = 'hungry-thirsty'\nskill = 'novice'", "unknown key 'skill'"),

@@ -126,6 +126,10 @@ class SkylineTask(BaseTask):
     def options(self) -> dict[str, Any]:
         return self.levels.to_options() | {"skill": self.skill, "neat": self.neat}
 
+    def keywords(self) -> dict[str, Any]:
+        levels = [*self.levels.levels, *self.levels.families]
+        return {"level": levels, "skill": self.skill, "neat": self.neat}
+
     @classmethod
     def restore(cls, spec: TaskSpec) -> Self:
         levels = LevelPool.from_options(spec.options)
