@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline.drawing import write_gif
 from rewardsmith.runs import DATABASE
 
 SPEED = 3
@@ -15,7 +14,7 @@ CHART_PIXELS = 1284  # twice the GIF's width, so it is sharp when shown at the s
 
 
 def make_pictures(report: rs.Report, folder: Path) -> None:
-    write_gif(folder / "replay.gif", report.replays(), speed=SPEED)
+    report.write_gif(folder / "replay.gif", speed=SPEED)
     figure = report.figure()
     figure.savefig(folder / "learning.png", dpi=CHART_PIXELS / figure.get_figwidth())
 

@@ -92,7 +92,7 @@ def test_the_replay_plays_pauses_and_starts_again_from_its_end(visit, skyline_ru
     button.click()
     expect(slider).to_have_value(str(end))
     expect(button).to_have_text("Play")
-    for side, replay in rs.Report(skyline_run.path).replays().items():
+    for side, replay in rs.Report(skyline_run.path).replays.items():
         expect(page.locator(f"[data-side={side}] figcaption")).to_contain_text(replay.ending)
     button.click()
     expect(slider).not_to_have_value(str(end))
@@ -103,7 +103,7 @@ def test_scrubbing_shows_the_very_pixels_that_the_painter_draws(visit, skyline_r
     expect(page.get_by_role("button")).to_be_enabled()
     stride = 60 / json.loads(page.locator("#replays").text_content())["framesPerSecond"]
     slider = page.get_by_role("slider")
-    replays = rs.Report(skyline_run.path).replays()
+    replays = rs.Report(skyline_run.path).replays
     for frame in (int(slider.get_attribute("max")), 45, 0):
         slider.fill(str(frame))
         for side, replay in replays.items():

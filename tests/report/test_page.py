@@ -59,7 +59,7 @@ def test_the_replay_is_of_the_median_seed_and_goes_as_far_as_was_recorded(skylin
     margins = {row["seed"]: row["margin"] for row in report.tables["differences"]}
     assert margins[report.rerun.seed] == statistics.median_low(margins.values())
     at = skyline_run.sides.seeds.index(report.rerun.seed)
-    for side, replay in report.replays().items():
+    for side, replay in report.replays.items():
         assert replay.outcome.max_px == max(getattr(skyline_run.sides, side)[at].scores)
 
 
@@ -86,13 +86,13 @@ def test_a_run_of_another_search_version_keeps_its_replay(tmp_path, monkeypatch)
 def test_a_training_that_does_not_repeat_is_not_shown(skyline_run, monkeypatch):
     monkeypatch.setattr(SkylineTask, "level_for", lambda *_: rs.Level("flat", ("S..G", "####")))
     with pytest.raises(ValueError, match="does not give its recorded scores"):
-        rs.Report(skyline_run.path).replays()
+        _ = rs.Report(skyline_run.path).replays
 
 
 def test_a_replay_that_ends_otherwise_is_refused(skyline_run, monkeypatch):
     monkeypatch.setattr("rewardsmith.learners.skyline._replay.SKILLS", {"skilled": 60})
     with pytest.raises(ValueError, match="not the recorded Outcome"):
-        rs.Report(skyline_run.path).replays()
+        _ = rs.Report(skyline_run.path).replays
 
 
 def test_a_users_task_file_is_never_run(tmp_path):
@@ -107,7 +107,7 @@ def test_a_users_task_file_is_never_run(tmp_path):
     assert sections(page) == SECTIONS
     assert "mine.py:task" in page.text
     with pytest.raises(ValueError, match="not built in"):
-        rs.Report(tmp_path / "run").replays()
+        _ = rs.Report(tmp_path / "run").replays
 
 
 @pytest.mark.parametrize("n_trainings", [1, 50])
@@ -169,14 +169,16 @@ def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
     task = rs.skyline("generated:1:60", population=10, horizon=2)
     rs.evolve(task, budget=20, workers=1, out=tmp_path)
     report = rs.Report(tmp_path)
-    assert report.replays()["baseline"].level == task.level_for(report.rerun.seed)
+    assert report.replays["baseline"].level == task.level_for(report.rerun.seed)
     assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
 
 
 def test_a_level_where_nobody_dies_has_no_map(tmp_path):
     task = rs.skyline(rs.Level("flat", ("S..G", "####")), population=10)
     rs.evolve(task, preset="smoke", out=tmp_path)
-    assert "none of the 20 runners sampled died" in Page.of(tmp_path).text
+    text = Page.of(tmp_path).text
+    assert "none of the 20 runners sampled died" in text
+    assert "its training first cleared in generation 0" in text
 
 
 def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):

@@ -46,17 +46,16 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Write a GIF of the controller's and the baseline's best runners on the median test seed."""
-    from rewardsmith.learners.skyline.drawing import write_gif
     from rewardsmith.report import Report
 
     check_destination(out, ".gif")
     made = Report(folder)
     try:
-        replays = made.replays()
+        replays = made.replays
     except ValueError as error:
         raise ValueError(f"the run in {made.path} cannot be replayed: {error}") from None
     file = out or made.path / REPLAY
-    write_gif(file, replays, speed=speed, zoom=zoom)
+    made.write_gif(file, speed=speed, zoom=zoom)
     if as_json:
         outcomes = {side: each.outcome._asdict() for side, each in replays.items()}
         options.print_json({"replay": file, "seed": made.rerun.seed} | outcomes)

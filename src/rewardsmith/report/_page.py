@@ -61,9 +61,9 @@ def _agents(report: "Report") -> dict[str, Any]:
     """Return what shows the two sides' agents, or the reason why nothing can."""
     try:
         rerun = report.rerun
-        shown: dict[str, Any] = {"seed": rerun.seed, "margin": rerun.margins[rerun.seed]}
+        shown: dict[str, Any] = {"rerun": rerun}
         if isinstance(rerun.task, SkylineTask):
-            replays = report.replays()
+            replays = report.replays
             # Only our own engine hands back a training's last generation.
             deaths = DeathMap(rerun, rerun.task) if rerun.task.is_native else None
             return shown | {"replays": replays, "player": player(replays), "deaths": deaths}

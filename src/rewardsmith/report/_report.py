@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rewardsmith import _files
-from rewardsmith.learners.skyline.drawing import Replay
+from rewardsmith.learners.skyline.drawing import Replay, write_gif
 from rewardsmith.runs import Result, Run
 
 from ._replays import replays
@@ -68,13 +68,22 @@ class Report:
         """The run's task and median seed, for training both sides again."""
         return Rerun(self._concluded())
 
+    @cached_property
     def replays(self) -> dict[str, Replay]:
-        """Return the controller's and the baseline's best runners on the median seed.
+        """The controller's and the baseline's best runners on the median seed.
 
         Raises:
             ValueError: The run cannot be replayed; the message says why.
         """
         return replays(self.rerun)
+
+    def write_gif(self, path: str | os.PathLike[str], *, speed: int = 1, zoom: int = 1) -> None:
+        """Write the replays side by side. Two runners that clear look alike, so it says when."""
+        captioned = {}
+        for side, replay in self.replays.items():
+            first = self.rerun.first_clear(side)
+            captioned[side if first is None else f"{side} (first clear: gen {first})"] = replay
+        write_gif(Path(path), captioned, speed=speed, zoom=zoom)
 
     def _concluded(self) -> Result:
         if self.result is None:

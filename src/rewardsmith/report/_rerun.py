@@ -44,6 +44,10 @@ class Rerun:
             for seed, training in zip(self.seeds, trainings, strict=True)
         }
 
+    def first_clear(self, side: str) -> int | None:
+        """Return the generation of a side's first clear on ``seed``."""
+        return self._recorded[side, self.seed].first_clear
+
     def trials(self, side: str, seeds: Sequence[int]) -> list[Trial]:
         names = list(self.task.rewards)
 

@@ -55,6 +55,8 @@ def headline(result: Result | None) -> str:
     if (verdict := result.verdict) is None:
         return "This was a smoke run: it shows that everything works, and proves nothing."
     scores = f"{number(verdict.mean)} against {number(verdict.baseline_mean)}"
+    if result.settings.task.direction == "min":
+        scores += ", where lower is better"
     return {
         "better": f"The evolved schedule beats the hand-tuned rewards, scoring {scores}.",
         "worse": f"The evolved schedule loses to the hand-tuned rewards, scoring {scores}.",
