@@ -31,7 +31,19 @@ def ratio(request, benchmark):
     return check
 
 
+@pytest.fixture
+def rate(request, benchmark):
+    """Record a figure that has no peer."""
+
+    def record(value, unit):
+        benchmark.extra_info.update(value=value, unit=unit)
+        line = f"{request.node.name}: {value:,.3g} {unit}"
+        request.config.stash.setdefault(_RATIOS, []).append(line)
+
+    return record
+
+
 def pytest_terminal_summary(terminalreporter, config):
     if lines := config.stash.get(_RATIOS, []):
-        terminalreporter.section("ratios")
+        terminalreporter.section("figures")
         terminalreporter.write_line("\n".join(lines))

@@ -167,11 +167,14 @@ def test_a_flipped_byte_is_reported_or_harmless(folder):
 
     file, expected, chance = folder / "run.sqlite", read(), random.Random(0)
     good, messages = file.read_bytes(), []
+    page_size = int.from_bytes(good[16:18])
     for _ in range(150):
         spoiled = bytearray(good)
         # Half of the flips land where pages keep their structure.
-        page = chance.randrange(0, len(good), 16384)
-        spoiled[page + chance.randrange(chance.choice([120, 16384]))] ^= 1 << chance.randrange(8)
+        page = chance.randrange(0, len(good), page_size)
+        spoiled[page + chance.randrange(chance.choice([120, page_size]))] ^= 1 << chance.randrange(
+            8
+        )
         file.write_bytes(spoiled)
         try:
             assert read() == expected

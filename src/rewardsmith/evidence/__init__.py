@@ -3,7 +3,7 @@
 from ._checks import Check, Checks
 from ._compare import compare
 from ._intervals import Interval, detectable_gain, mean_interval, share_interval
-from ._pairs import Pairs, objectives
+from ._pairs import Pairs, n_failures, objectives
 from ._verdict import ALPHA, MIN_SEEDS, Verdict, reach_verdict
 from ._words import number, span
 
@@ -18,6 +18,7 @@ __all__ = [
     "compare",
     "detectable_gain",
     "mean_interval",
+    "n_failures",
     "number",
     "objectives",
     "reach_verdict",

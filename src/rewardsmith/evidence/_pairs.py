@@ -5,6 +5,10 @@ from collections.abc import Sequence
 from rewardsmith.trial import Training
 
 
+def n_failures(trainings: Sequence[Training]) -> int:
+    return sum(each.objective is None for each in trainings)
+
+
 def objectives(sides: Sequence[Sequence[Training]], sign: int) -> list[list[float]]:
     """Return each side's objectives. A failed trial takes the worst finite one of any side."""
     finite = (each.objective for side in sides for each in side if each.objective is not None)

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from ._checks import Checks, check_clears, check_persistence, check_transfer
 from ._intervals import Interval, mean_interval, share_interval
-from ._pairs import Pairs
+from ._pairs import Pairs, n_failures
 from ._words import number
 
 ALPHA = 0.05
@@ -87,7 +87,7 @@ def reach_verdict(
         check_persistence(later, alpha),
     )
     refuted = [name for name, check in structs.asdict(checks).items() if check.status == "refuted"]
-    failures = [sum(each.objective is None for each in side) / count for side in test.sides]
+    failures = [n_failures(side) / count for side in test.sides]
     mattered = mattered_before or any(
         a.scores != b.scores for a, b in zip(*test.sides, strict=True)
     )

@@ -39,8 +39,7 @@ class _Comparer(Recorder):
         self.n_left = {table: sum(1 for _ in run.bodies(table)) for table in RECORD_NAMES}
 
     def recall(self, first: int, jobs: Sequence[Job]) -> Mapping[int, Training]:
-        if not self._is_finished and max(self.n_left.values()) <= 0:
-            raise _StopError
+        self._stop_at_the_end()
         stored = dict(self._run.trainings(first, first + len(jobs)))
         if not isinstance(self._task, StoredTask):
             return {at: each.training for at, each in stored.items() if each.training.timed_out}
@@ -62,6 +61,12 @@ class _Comparer(Recorder):
         self.n_left[table] -= 1
         if stored != body and (where := _difference(json.loads(stored), json.loads(body), "")):
             raise _StopError(f"{name} differs at {where}")
+        self._stop_at_the_end()
+
+    def _stop_at_the_end(self) -> None:
+        """Go no further than an unfinished run did."""
+        if not self._is_finished and max(self.n_left.values()) <= 0:
+            raise _StopError
 
 
 def _difference(stored: Any, fresh: Any, path: str) -> str | None:

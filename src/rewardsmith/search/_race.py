@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from rewardsmith.evidence import objectives
+from rewardsmith.evidence import n_failures, objectives
 from rewardsmith.trial import Lab, Schedule, Training
 
 BASELINE = 0
@@ -35,7 +35,7 @@ class Race:
         self._objectives = dict(zip(self.trainings, filled, strict=True))
         # The sort is stable, so a tie goes to whoever was ahead, or entered first.
         self.ranking[:n_controllers] = sorted(
-            leaders, key=lambda each: (self.n_failures(each), -self.margin(each))
+            leaders, key=lambda each: (n_failures(self.trainings[each]), -self.margin(each))
         )
 
     def fitness(self, candidate: int) -> float:
@@ -45,9 +45,6 @@ class Race:
         """Return the gain over the baseline, on the seeds that this candidate ran."""
         paired = mean(self._objectives[BASELINE][: len(self.trainings[candidate])])
         return self._lab.task.sign * (self.fitness(candidate) - paired) + 0.0
-
-    def n_failures(self, candidate: int) -> int:
-        return sum(each.objective is None for each in self.trainings[candidate])
 
     def n_clears(self, candidate: int) -> int:
         return sum(each.first_clear is not None for each in self.trainings[candidate])

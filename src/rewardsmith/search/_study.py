@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from itertools import islice
 
-from rewardsmith.evidence import Pairs, Verdict, objectives, reach_verdict
+from rewardsmith.evidence import Pairs, Verdict, n_failures, objectives, reach_verdict
 from rewardsmith.trial import Controller, Lab, Stream, Training, as_schedule, seeds_from
 
 from ._evolution import Evolution
@@ -82,7 +82,9 @@ class Study:
         trainings = self._lab.cross("validation", finalists, seeds)
         sign = self._lab.task.sign
         scores = dict(zip(trainings, objectives(list(trainings.values()), sign), strict=True))
-        chosen = max(finalists, key=lambda each: sign * mean(scores[each]))
+        chosen = min(
+            finalists, key=lambda each: (n_failures(trainings[each]), -sign * mean(scores[each]))
+        )
         return chosen, finalists[chosen], trainings[chosen]
 
     def _test(

@@ -1,0 +1,76 @@
+"""Ticks per second: of whole trainings, of the lanes against one agent at a time, and of threads."""
+
+import importlib.util
+import subprocess
+import sys
+import sysconfig
+
+import numpy as np
+import pytest
+
+import rewardsmith as rs
+from bench.conftest import best_seconds
+from rewardsmith.kernels import ISA, core, usable
+from rewardsmith.learners.skyline import SKYLINE_NEAT
+from rewardsmith.learners.skyline._table import make_table
+
+TABLE = make_table(rs.Level.built_in("district01"))
+SHAPE = {"n_inputs": 16, "n_outputs": 3, "recurrent": False}
+HAND_TUNED = [250, 1500, 0.5, 25]
+
+
+def world(kernels):
+    return kernels.SkylineWorld(TABLE, np.zeros(1, dtype=np.int32), 1)
+
+
+def train(kernels, n_trainings, n_generations):
+    seeds = list(range(n_trainings))
+    cohort = kernels.Cohort(world(kernels), SKYLINE_NEAT.to_native(), seeds, [0] * n_trainings)
+    progress = cohort.advance(np.array([HAND_TUNED] * n_trainings), n_generations)
+    return cohort, progress[:, :, 5].sum()
+
+
+@pytest.fixture(scope="module")
+def scalar(tmp_path_factory, request):
+    """The same source, built for one agent at a time and with the vectoriser off."""
+    target = tmp_path_factory.mktemp("scalar")
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", target]
+    subprocess.run([*install, "-Ccmake.define.BUILDS=scalar", request.config.rootpath], check=True)
+    file = target / "rewardsmith/kernels/scalar" / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}"
+    spec = importlib.util.spec_from_file_location("scalar._core", file)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.mark.parametrize("isa", usable())
+@pytest.mark.parametrize("n_trainings", [1, 8])
+def test_whole_trainings(benchmark, rate, isa, n_trainings):
+    kernels = importlib.import_module(f"rewardsmith.kernels.{isa}._core")
+    cohort, ticks = benchmark.pedantic(train, (kernels, n_trainings, 50), rounds=3)
+    assert ticks == train(core, n_trainings, 50)[1]
+    rate(ticks / benchmark.stats["min"] / 1e6, f"M ticks/s, lanes {cohort.busy_share:.0%} busy")
+
+
+@pytest.mark.parametrize("n_populations", [1, 8])
+def test_lanes_against_one_agent_at_a_time(benchmark, ratio, scalar, n_populations):
+    """Generation 30 of one training, and of the eight that a search advances together."""
+    cohort, _ = train(core, n_populations, 30)
+    genes = [each for index in range(n_populations) for each in cohort.genes(index)]
+    ours, theirs = (each.Troupe(world(each), SHAPE, genes) for each in (core, scalar))
+    outcomes = benchmark(ours.play, 0, 0)
+    assert outcomes.tobytes() == theirs.play(0, 0).tobytes()
+    ticks = outcomes[:, 0].sum() / 1e6
+    slow = best_seconds(lambda: theirs.play(0, 0), repeats=10)
+    ratio(ticks / benchmark.stats["min"], ticks / slow, unit=f"M ticks/s on {ISA}", target=4)
+
+
+def test_a_search_on_two_threads(benchmark, ratio):
+    def search(workers):
+        return rs.evolve(rs.skyline(rewards={"death_penalty": 100}), budget=600, workers=workers)
+
+    result = benchmark.pedantic(search, (2,), rounds=1)
+    alone = search(1)
+    assert result.stats == alone.stats
+    ticks = result.ticks / 1e6
+    ratio(ticks / result.seconds, ticks / alone.seconds, unit="M ticks/s", target=1.8)
