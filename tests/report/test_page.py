@@ -173,6 +173,12 @@ def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
     assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
 
 
+def test_runners_that_neat_python_bred_are_shown_too(tmp_path):
+    task = find_task("skyline-neat-python", population=10, generations=2)
+    rs.evolve(task, budget=20, workers=1, out=tmp_path)
+    assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
+
+
 def test_a_level_where_nobody_dies_has_no_map(tmp_path):
     task = rs.skyline(rs.Level("flat", ("S..G", "####")), population=10)
     rs.evolve(task, preset="smoke", out=tmp_path)

@@ -64,8 +64,7 @@ def _agents(report: "Report") -> dict[str, Any]:
         shown: dict[str, Any] = {"rerun": rerun}
         if isinstance(rerun.task, SkylineTask):
             replays = report.replays
-            # Only our own engine hands back a training's last generation.
-            deaths = DeathMap(rerun, rerun.task) if rerun.task.is_native else None
+            deaths = DeathMap(rerun, rerun.task)
             return shown | {"replays": replays, "player": player(replays), "deaths": deaths}
         agents = rerun.agents()
     except (ValueError, ImportError) as error:
