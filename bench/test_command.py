@@ -29,7 +29,7 @@ def test_the_memory_of_a_smoke_run(benchmark, rate, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_trainings(benchmark, rate, tmp_path):
-    (tmp_path / "short.toml").write_text('[options]\npopulation = 10\nskill = "novice"\n')
+    (tmp_path / "short.toml").write_text('population = 10\nskill = "novice"\n')
     small = peak_megabytes(tmp_path, "short.toml", "--budget", "1000")
     large = benchmark.pedantic(peak_megabytes, (tmp_path, "short.toml", "--budget", "10000"))
     rate(large, f"MB for 10,000 trainings, against {small:.0f} for 1,000")

@@ -1,4 +1,4 @@
-"""Ticks per second: of whole trainings, of the lanes against one agent at a time, and of threads."""
+"""Ticks per second: of whole trainings, of lanes against one agent at a time, and of threads."""
 
 import importlib.util
 import subprocess

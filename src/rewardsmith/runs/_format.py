@@ -100,7 +100,6 @@ def new_database(settings: Settings, stage: Stage) -> bytes:
     try:
         database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-        database.execute("PRAGMA page_size = 16384")
         for table in TABLES:
             columns = "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
             database.execute(f"CREATE TABLE {table} ({columns})")
