@@ -20,24 +20,27 @@ CLASSES = (
     neat.DefaultSpeciesSet,
     neat.DefaultStagnation,
 )
+XOR_CONFIG = EXAMPLES / "xor.cfg"
 XOR_LIMIT = 1000  # generations
 
 # Skyline Run's settings, with neat-python's ways where it has no key.
 SHARED_SKYLINE = dataclasses.replace(SKYLINE_NEAT, **FIXED)
 
 
-def our_config(name):
+def our_config(path=XOR_CONFIG):
     with warnings.catch_warnings(action="ignore", category=rs.ConfigWarning):
-        return rs.NeatConfig.from_file(EXAMPLES / name)
+        return rs.NeatConfig.from_file(path)
 
 
-def generations_to_solve(library, name, seed, fitness_of, limit):
+def generations_to_solve(library, path, seed, fitness_of, limit):
     """Run one script on `neat` or `neat_compat`. Count its generations; None if too many."""
-    config = library.Config(*CLASSES, str(EXAMPLES / name))
+    config = library.Config(*CLASSES, str(path))
+    feed_forward = config.genome_config.feed_forward
+    kind = library.nn.FeedForwardNetwork if feed_forward else library.nn.RecurrentNetwork
 
     def eval_genomes(genomes, config):
         for _, genome in genomes:
-            genome.fitness = fitness_of(library.nn.FeedForwardNetwork.create(genome, config))
+            genome.fitness = fitness_of(kind.create(genome, config))
 
     population = library.Population(config, seed=seed)
     winner = population.run(eval_genomes, limit)
@@ -52,7 +55,7 @@ def xor_fitness(network):
 
 
 def xor_by_script(library, seed):
-    return generations_to_solve(library, "xor.cfg", seed, xor_fitness, XOR_LIMIT)
+    return generations_to_solve(library, XOR_CONFIG, seed, xor_fitness, XOR_LIMIT)
 
 
 def xor_by_ask_and_tell(config, seed, threshold):

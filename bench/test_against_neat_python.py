@@ -12,8 +12,8 @@ import rewardsmith as rs
 from bench.conftest import best_seconds
 from bench.peer import (
     CLASSES,
-    EXAMPLES,
     SHARED_SKYLINE,
+    XOR_CONFIG,
     our_config,
     xor_by_ask_and_tell,
     xor_by_script,
@@ -110,8 +110,8 @@ def test_breeding_and_speciation(benchmark, ratio, population):
 
 
 def test_solving_xor(benchmark, ratio):
-    config = our_config("xor.cfg")
-    threshold = neat_compat.Config(*CLASSES, EXAMPLES / "xor.cfg").fitness_threshold
+    config = our_config()
+    threshold = neat_compat.Config(*CLASSES, XOR_CONFIG).fitness_threshold
     ours = benchmark.pedantic(
         lambda: [xor_by_ask_and_tell(config, seed, threshold) for seed in XOR_SEEDS], rounds=3
     )

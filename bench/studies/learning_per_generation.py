@@ -29,10 +29,10 @@ def mean_and_error(values):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=20)
     n_seeds = parser.parse_args().seeds
     sizes = {"n_inputs": SKYLINE_NEAT.n_inputs, "n_outputs": SKYLINE_NEAT.n_outputs}
-    example = dataclasses.replace(our_config("xor.cfg"), **sizes)
+    example = dataclasses.replace(our_config(), **sizes)
     contenders = [
         ("rewardsmith", "Skyline Run's", rs.skyline, SKYLINE_NEAT),
         ("neat-python", "Skyline Run's", rs.skyline_neat_python, SHARED_SKYLINE),
