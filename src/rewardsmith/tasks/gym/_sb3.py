@@ -1,0 +1,77 @@
+"""Stable-Baselines3 as the learner. It is imported only when a training starts."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from rewardsmith import _checks
+from rewardsmith.trial import Trial
+
+from ._shaped import ShapedEnv, Shaping
+from ._terms import Env
+
+MAX_ENVS = 4096
+MAX_STEPS = 10**12
+
+
+class GymSB3:
+    """Stable-Baselines3 for a ``GymTask``. A training is one ``learn()``, and returns the model.
+
+    A generation's score is the mean over the training episodes that ended in it.
+
+    Args:
+        model: Makes the model from a ``VecEnv``, which it may wrap, and a seed. For example
+            ``lambda env, seed: PPO("MlpPolicy", env, seed=seed)``.
+        steps: In a generation, over all environments; at least one rollout.
+        n_envs: Environments in the ``VecEnv``.
+        subprocesses: Give each environment a process of its own.
+        memory: What a change of rewards does to a replay buffer and to ``VecNormalize``'s
+            statistics. ``"rescore"`` computes them again from the stored terms, ``"clear"``
+            empties them, and ``"keep"`` lets them go stale.
+    """
+
+    def __init__(
+        self,
+        model: Callable[[Any, int], Any],
+        *,
+        steps: int,
+        n_envs: int = 1,
+        subprocesses: bool = False,
+        memory: Literal["rescore", "clear", "keep"] = "rescore",
+    ) -> None:
+        if isinstance(model, type) or not callable(model):
+            raise ValueError(
+                "model must be a function such as "
+                f'lambda env, seed: PPO("MlpPolicy", env, seed=seed), not {model!r}'
+            )
+        self.model = model
+        self.n_envs = _checks.whole("n_envs", n_envs, 1, MAX_ENVS)
+        self.steps = _checks.whole("steps", steps, self.n_envs, MAX_STEPS)
+        self.subprocesses = bool(subprocesses)
+        self.memory = _checks.choice("memory", memory, ("rescore", "clear", "keep"))
+
+    def options(self) -> dict[str, Any]:
+        return {"name": "sb3", "steps": self.steps, "n_envs": self.n_envs, "memory": self.memory}
+
+    def check(self, env: Env) -> None:
+        """Leave the spaces to the user's model, which may wrap them first."""
+
+    def train(self, shaping: Shaping, direction: int, trial: Trial) -> Any:
+        from stable_baselines3.common.monitor import Monitor
+        from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+
+        from ._callback import ScheduleCallback
+
+        vectorised = SubprocVecEnv if self.subprocesses else DummyVecEnv
+        envs = vectorised([lambda: Monitor(ShapedEnv(shaping))] * self.n_envs)
+        try:
+            envs.seed(trial.seed)
+            envs.env_method("set_rewards", trial.rewards)
+            model = self.model(envs, trial.seed)
+            if not hasattr(model, "learn") or model.get_env().unwrapped is not envs:
+                raise ValueError(
+                    f"model must return a model made on the VecEnv that it is given, not {model!r}"
+                )
+            callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory)
+            return model.learn(trial.generations * self.steps, callback=callback)
+        finally:
+            envs.close()

@@ -1,0 +1,169 @@
+"""The wrapper that pays a schedule's rewards and measures the true objective."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import itemgetter, mul
+from typing import Any, NamedTuple, TypeAlias
+
+import gymnasium
+
+from ._terms import Env, Reader, Step
+
+TERMS_KEY = "rewardsmith_terms"  # in every step's info: its unweighted terms
+EPISODE_KEY = "rewardsmith_episode"  # in the last step's info: the Episode
+TOLERANCE = 1e-5  # of the terms' size; many environments pay in float32
+
+Setter: TypeAlias = Callable[[Env, dict[str, float]], object]
+
+
+def total(values: Sequence[float]) -> float:
+    """Add in order. Unlike ``math.fsum``, this lets infinities through to fail the trial."""
+    result = 0.0
+    for value in values:
+        result += value
+    return result
+
+
+def mean(values: Sequence[float]) -> float:
+    return total(values) / len(values)
+
+
+SCORE_OVER: dict[str, Callable[[Sequence[float]], float]] = {
+    "sum": total,
+    "mean": mean,
+    "max": max,
+    "min": min,
+    "last": itemgetter(-1),
+}
+
+
+class Episode(NamedTuple):
+    """A finished episode: its true score, the rewards paid, and each term's unweighted total."""
+
+    score: float
+    success: bool | None
+    paid: float
+    length: int
+    terms: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping:
+    """How to make a user's environment, pay it and score it.
+
+    Attributes:
+        terms: By reward, in the order of ``hand_tuned``; empty if there is a ``setter``.
+        checked: Whether the hand-tuned sum of each step's terms must be what the environment paid.
+    """
+
+    make: Callable[[], Env]
+    hand_tuned: Mapping[str, float]
+    terms: Mapping[str, Reader]
+    setter: Setter | None
+    score: Reader
+    score_over: str
+    success: Reader | None
+    checked: bool
+    max_steps: int
+
+    def metrics(self, episodes: Sequence[Episode]) -> dict[str, float]:
+        """Return the means that a generation logs."""
+        columns = zip(self.terms, zip(*(each.terms for each in episodes), strict=True), strict=True)
+        return {
+            "episode_return": mean([each.paid for each in episodes]),
+            "episode_length": mean([each.length for each in episodes]),
+            **{f"term/{name}": mean(totals) for name, totals in columns},
+        }
+
+    def success_share(self, episodes: Sequence[Episode]) -> float | None:
+        return mean([bool(each.success) for each in episodes]) if self.success else None
+
+
+class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """The user's environment, paying the hand-tuned rewards until ``set_rewards`` gives others."""
+
+    def __init__(self, shaping: Shaping) -> None:
+        super().__init__(shaping.make())
+        self._shaping = shaping
+        self._readers = list(shaping.terms.values())
+        self._hand_tuned = list(shaping.hand_tuned.values())
+        self._begin(None)
+        self.set_rewards(shaping.hand_tuned)
+
+    def set_rewards(self, rewards: Mapping[str, float]) -> None:
+        """Pay these coefficients from the next step on."""
+        self._weights = [rewards[name] for name in self._shaping.hand_tuned]
+        if self._shaping.setter:
+            self._shaping.setter(self.env, dict(rewards))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observation, info = self.env.reset(seed=seed, options=options)
+        self._begin(observation)
+        return observation, info
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        shaping = self._shaping
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        step = Step(
+            self._observation, action, observation, reward, terminated, truncated, info, self.env
+        )
+        terms = [float(read(step)) for read in self._readers]
+        paid = weigh(self._weights, terms) if terms else float(reward)
+        # Random play may never meet a rare term, so the check goes on through every training.
+        if shaping.checked and weigh(self._hand_tuned, terms) != reward:
+            check_sum(shaping.hand_tuned, terms, float(reward))
+        self._observation = observation
+        self._rows.append((float(shaping.score(step)), paid, *terms))
+        info = {**info, TERMS_KEY: terms}
+        truncated = truncated or len(self._rows) >= shaping.max_steps
+        if terminated or truncated:
+            info[EPISODE_KEY] = self._episode(step)
+        return observation, paid, terminated, truncated, info
+
+    def _begin(self, observation: Any) -> None:
+        self._observation = observation
+        self._rows: list[tuple[float, ...]] = []
+
+    def _episode(self, last: Step) -> Episode:
+        shaping = self._shaping
+        scores, paid, *terms = zip(*self._rows, strict=True)
+        return Episode(
+            score=SCORE_OVER[shaping.score_over](scores),
+            success=bool(shaping.success(last)) if shaping.success else None,
+            paid=total(paid),
+            length=len(scores),
+            terms=tuple(map(total, terms)),
+        )
+
+
+def weigh(weights: Sequence[float], terms: Sequence[float]) -> float:
+    return total(list(map(mul, weights, terms)))
+
+
+def differ(first: float, second: float, size: float = 0.0) -> bool:
+    """Say whether two finite rewards are further apart than rounding would put them."""
+    apart = abs(first - second)
+    return math.isfinite(apart) and apart > TOLERANCE * max(abs(first), abs(second), size)
+
+
+def check_sum(hand_tuned: Mapping[str, float], terms: Sequence[float], reward: float) -> None:
+    """Refuse hand-tuned rewards that are not what the environment paid for this step."""
+    parts = list(map(mul, hand_tuned.values(), terms))
+    if not differ(total(parts), reward, max(map(abs, parts))):
+        return
+    pairs = zip(hand_tuned.items(), terms, strict=True)
+    working = " + ".join(f"{weight:g} × {name} {term:g}" for (name, weight), term in pairs)
+    cause = (
+        "The terms are already weighted, so give each the value 1"
+        if not differ(total(terms), reward)
+        else "A value may be wrong, a term missing, or the environment may rescale its sum, "
+        "which calls for set_rewards in place of terms"
+    )
+    raise ValueError(
+        f"the hand-tuned rewards are not the environment's: it paid {reward:g} for a step, "
+        f"but {working} = {total(parts):g}. {cause}. To make this sum the baseline anyway, "
+        "pass replace=True."
+    )

@@ -1,0 +1,150 @@
+"""A task made from a Gymnasium environment."""
+
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import partial
+from typing import Any, Literal
+
+import gymnasium
+import numpy as np
+
+from rewardsmith import _checks
+from rewardsmith.tasks import Task
+from rewardsmith.trial import Reward, Trial
+
+from ._neat import GymNeat
+from ._probe import check_setter, made_by, random_steps
+from ._sb3 import GymSB3
+from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping, check_sum
+from ._terms import Env, Term, number, reader
+
+MAX_STEPS = 10_000_000
+
+
+class GymTask(Task):
+    """Learning in a Gymnasium environment, whose rewards are terms or its own coefficients.
+
+    A *term* is a key of ``info`` (nested keys joined by dots), an index into a vector reward, or
+    a function of a ``Step``. Making the task plays some random steps, to check all of them.
+
+    Args:
+        env: An id for ``gymnasium.make``, or a function that makes the environment.
+        rewards: The hand-tuned values by name.
+        score: The term that is the true objective.
+        score_over: How an episode's steps make its score.
+        terms: The term that each reward weighs; by default, the key of ``info`` with its name.
+        set_rewards: In place of terms, a function of the environment and the rewards that sets
+            the environment's own coefficients.
+        success: A term that is true on the last step of an episode that succeeded.
+        learner: A ``GymNeat``, which is the default, or a ``GymSB3``.
+        replace: Accept hand-tuned rewards that are not what the environment pays.
+        max_steps: Truncates an episode that the environment has not ended.
+        probe_steps: The number of random steps.
+        settings: Those of ``Task``, such as ``generations``, ``period`` and ``direction``.
+
+    Raises:
+        ValueError: A term cannot be read, or the hand-tuned rewards are not the environment's.
+    """
+
+    def __init__(
+        self,
+        env: str | Callable[[], Env],
+        *,
+        rewards: Mapping[str, float | Reward],
+        score: Term,
+        score_over: Literal["sum", "mean", "max", "min", "last"] = "sum",
+        terms: Mapping[str, Term] | None = None,
+        set_rewards: Setter | None = None,
+        success: Term | None = None,
+        learner: GymNeat | GymSB3 | None = None,
+        replace: bool = False,
+        max_steps: int = 100_000,
+        probe_steps: int = 200,
+        **settings: Any,
+    ) -> None:
+        super().__init__(self.train_in_env, rewards=rewards, **settings)
+        self.learner = GymNeat() if learner is None else learner
+        if not isinstance(self.learner, GymNeat | GymSB3):
+            raise ValueError(f"learner must be a GymNeat or a GymSB3, not {learner!r}")
+        named = self._named_terms(terms, set_rewards)
+        count = _checks.whole("probe_steps", probe_steps, 1, MAX_STEPS)
+        make = _maker(env)
+        with closing(made_by(make)) as probed:
+            self.learner.check(probed)
+            self.env_name = probed.spec.id if probed.spec else type(probed.unwrapped).__name__
+            seen = list(random_steps(probed, count))
+            is_vector = np.ndim(seen[0].reward) > 0
+            if is_vector and set_rewards:
+                raise ValueError("the reward is a vector: name its parts in terms, not set_rewards")
+            self.shaping = Shaping(
+                make=make,
+                hand_tuned=self.hand_tuned,
+                terms={name: reader(f"the term {name}", named[name], seen) for name in named},
+                setter=set_rewards,
+                score=reader("score", score, seen),
+                score_over=_checks.choice("score_over", score_over, SCORE_OVER),
+                success=None if success is None else reader("success", success, seen),
+                checked=not (replace or is_vector or set_rewards),
+                max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
+            )
+            _check_terms(self.shaping, probed, count)
+        if set_rewards:
+            check_setter(self.shaping, set_rewards, count, replace=replace)
+
+    def _named_terms(
+        self, terms: Mapping[str, Term] | None, setter: Setter | None
+    ) -> dict[str, Term]:
+        if setter is not None:
+            if terms is not None:
+                raise ValueError("give either terms or set_rewards, not both")
+            if not callable(setter):
+                raise ValueError(f"set_rewards must be a function of env and rewards: {setter!r}")
+            return {}
+        given = {} if terms is None else terms
+        if not isinstance(given, Mapping):
+            raise ValueError(f"terms must map the rewards' names to terms, not {terms!r}")
+        for name in given:
+            _checks.choice("reward", name, self.rewards)
+        return {name: given.get(name, name) for name in self.rewards}
+
+    def train_in_env(self, trial: Trial) -> Any:
+        return self.learner.train(self.shaping, self.sign, trial)
+
+    def make_env(self) -> ShapedEnv:
+        """Return the environment as the learner sees it, for use in a loop of one's own."""
+        env = ShapedEnv(self.shaping)
+        env.set_rewards(self.hand_tuned)
+        return env
+
+    def options(self) -> dict[str, Any]:
+        return super().options() | {
+            "env": self.env_name,
+            "learner": self.learner.options(),
+            "score_over": self.shaping.score_over,
+            "max_steps": self.shaping.max_steps,
+        }
+
+
+def _maker(env: str | Callable[[], Env]) -> Callable[[], Env]:
+    if isinstance(env, str):
+        try:
+            with closing(gymnasium.make(env, disable_env_checker=True)) as made:
+                # A worker's registry may lack the id, but the spec says how to make it anywhere.
+                return partial(gymnasium.make, made.spec or env, disable_env_checker=True)
+        except gymnasium.error.Error as error:
+            raise ValueError(f"cannot make {env!r}: {error}") from error
+    if not callable(env):
+        raise ValueError(
+            f"env must be an id or a function that makes the environment, since each training "
+            f"needs its own; not {env!r}"
+        )
+    return env
+
+
+def _check_terms(shaping: Shaping, env: Env, count: int) -> None:
+    """Read every term on live steps, because a function may look into the environment."""
+    for step in random_steps(env, count):
+        terms = [number(f"the term {name}", read(step)) for name, read in shaping.terms.items()]
+        number("score", shaping.score(step))
+        if shaping.checked:
+            check_sum(shaping.hand_tuned, terms, float(step.reward))

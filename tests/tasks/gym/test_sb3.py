@@ -1,0 +1,122 @@
+"""Stable-Baselines3 trains in one learn(), and nothing that it remembers goes stale."""
+
+import copy
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rewardsmith as rs
+from tests.tasks.gym.rover import LENGTH, Rover, rover_task, run, set_prices
+
+pytestmark = pytest.mark.heavy
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+CHANGE = rs.Table({2: {"distance": 30, "fuel": -7}})
+
+
+@pytest.fixture(scope="module")
+def sb3():
+    import stable_baselines3
+    import stable_baselines3.common.vec_env
+
+    return stable_baselines3
+
+
+@pytest.fixture
+def dqn(sb3):
+    """Make a DQN that acts at random and never learns, so that its steps ignore the rewards."""
+
+    def make(env, seed, wrap=lambda env: env):
+        return sb3.DQN("MlpPolicy", wrap(env), seed=seed, learning_starts=10**6, buffer_size=100)
+
+    return make
+
+
+def sb3_task(model, *, learner=None, **changes):
+    return rover_task(learner=rs.GymSB3(model, steps=32, n_envs=2, **learner or {}), **changes)
+
+
+def test_the_hand_tuned_rewards_train_exactly_as_plain_ppo_does(sb3):
+    rates = []
+
+    def ppo(env, seed):
+        def rate(remaining):
+            rates.append(remaining)
+            return 0.01 * remaining
+
+        return sb3.PPO("MlpPolicy", env, rate, n_steps=8, batch_size=16, n_epochs=1, seed=seed)
+
+    trial, ours = run(sb3_task(ppo), {}, seed=3)
+    assert rates[-8:] == [1 - rollouts / 8 for rollouts in range(1, 9)]
+    plain = ppo(sb3.common.vec_env.DummyVecEnv([Rover] * 2), 3).learn(4 * 32)
+    assert np.array_equal(ours.policy.parameters_to_vector(), plain.policy.parameters_to_vector())
+    assert trial.ticks == 4 * 32
+
+
+@pytest.mark.parametrize("subprocesses", [False, True])
+def test_rewards_change_between_generations_and_the_score_is_the_true_one(dqn, subprocesses):
+    task = sb3_task(dqn, learner={"subprocesses": subprocesses})
+    trial, _ = run(task, CHANGE)
+    for generation, means in task.record(trial).metrics:
+        distance, fuel = (2, -0.5) if generation < 2 else (30, -7)
+        paid = distance * means["term/distance"] + fuel * means["term/fuel"]
+        assert means["episode_return"] == pytest.approx(paid)
+        assert means["episode_length"] == LENGTH
+        assert trial.scores[generation] == means["term/distance"]
+
+
+def test_rescored_memories_are_as_if_the_new_rewards_had_always_been_paid(sb3, dqn):
+    task = sb3_task(
+        lambda env, seed: dqn(env, seed, sb3.common.vec_env.VecNormalize), generations=5
+    )
+    changed, always = (run(task, each)[1] for each in (CHANGE, CHANGE.rows[2]))
+    buffer = changed.replay_buffer
+    actions = buffer.actions[..., 0]
+    assert buffer.full
+    np.testing.assert_allclose(buffer.rewards, 30 * actions - 7 * actions**2)
+    ours, theirs = (model.get_vec_normalize_env().ret_rms for model in (changed, always))
+    assert (ours.mean, ours.var) == pytest.approx((theirs.mean, theirs.var))
+
+
+@pytest.mark.parametrize(("memory", "size", "n_stale"), [("clear", 16, 0), ("keep", 48, 32)])
+def test_without_terms_a_buffer_is_cleared_or_kept_as_told(dqn, memory, size, n_stale):
+    task = sb3_task(dqn, set_rewards=set_prices, learner={"memory": memory}, generations=3)
+    buffer = run(task, CHANGE)[1].replay_buffer
+    actions, rewards = buffer.actions[:size, :, 0], buffer.rewards[:size]
+    assert buffer.size() == size
+    assert np.array_equal(rewards[:n_stale], (2 * actions - 0.5 * actions**2)[:n_stale])
+    assert np.array_equal(rewards[n_stale:], (30 * actions - 7 * actions**2)[n_stale:])
+
+
+def test_what_would_go_stale_or_mix_generations_is_refused(sb3, dqn):
+    class Halved(sb3.common.vec_env.VecEnvWrapper):
+        def reset(self):
+            return self.venv.reset()
+
+        def step_wait(self):
+            observations, rewards, dones, infos = self.venv.step_wait()
+            return observations, rewards / 2, dones, infos
+
+    def normalised(env, seed):
+        env = sb3.common.vec_env.VecNormalize(Halved(env))
+        return sb3.A2C("MlpPolicy", env, n_steps=8)
+
+    refused = {
+        "replay buffer would go stale": sb3_task(dqn, set_rewards=set_prices),
+        "not the weighted terms": sb3_task(lambda env, seed: dqn(env, seed, Halved)),
+        "statistics are not those": sb3_task(normalised),
+        "at least one rollout": sb3_task(lambda env, seed: sb3.PPO("MlpPolicy", env)),
+        "the VecEnv that it is given": sb3_task(lambda env, seed: dqn(Rover(), seed)),
+    }
+    for message, task in refused.items():
+        with pytest.raises(ValueError, match=message):
+            run(task, CHANGE)
+
+
+def test_the_example_learns_to_balance(sb3):
+    task = copy.copy(runpy.run_path(str(EXAMPLES / "gymnasium_ppo.py"))["task"])
+    task.generations = 4
+    trial, _ = run(task, {})
+    assert trial.scores[-1] > 2 * trial.scores[0]
