@@ -39,3 +39,5 @@ include "rollout/troupe.pxi"
 include "rollout/cohort.pxi"
 
 include "worlds/skyline.pxi"
+include "worlds/skyline_batch.pxi"
+include "worlds/compiled.pxi"

@@ -22,9 +22,9 @@ cdef enum:
 cdef struct Training:
     Evolution evolution
     int variant
-    double* outcomes  # [genome * outcome width]
+    double* outcomes  # [episode, genome, outcome width]; `pool` gathers them in episode 0
     double* last_outcomes
-    Genome best  # by the true score, then by the fewest ticks
+    Genome best  # by the true score, then by the fewest ticks; if seeded, of the last generation
     double* best_outcome
 
 
@@ -47,7 +47,8 @@ cdef class Cohort:
     def __cinit__(self, World world not None, Settings settings, list seeds, list variants):
         cdef Arena* arena = &self.arena
         cdef int n_terms = 1 + world.table.n_rewards, index
-        cdef size_t n_episodes = len(seeds) * settings.population
+        cdef size_t n_rows = <size_t>settings.population * world.table.n_episodes
+        cdef size_t n_episodes = len(seeds) * n_rows
         cdef Training* training
         cdef uint64_t seed
         self.world = world
@@ -68,8 +69,8 @@ cdef class Cohort:
             world.check_variant(variant)
             training = self.trainings + index
             training.variant = variant
-            training.outcomes = <double*>take(arena, self.population, row_size)
-            training.last_outcomes = <double*>take(arena, self.population, row_size)
+            training.outcomes = <double*>take(arena, n_rows, row_size)
+            training.last_outcomes = <double*>take(arena, n_rows, row_size)
             training.best_outcome = <double*>take(arena, 1, row_size)
             with nogil:
                 start_evolution(&settings, seed, n_terms, &training.evolution)
@@ -88,16 +89,20 @@ cdef class Cohort:
         cdef uint64_t seed = keyed(keyed(it.seed, EPISODE_STREAM), it.generation)
         cdef const double* parents
         cdef double* outcome
-        cdef int index
+        cdef int index, episode
         training.outcomes, training.last_outcomes = training.last_outcomes, training.outcomes
         for index in range(self.population):
             outcome = training.outcomes + index * self.width
             parents = training.last_outcomes + max(it.about[index].parent, 0) * self.width
             if self.is_known(it, index):
                 memcpy(outcome, parents, self.width * sizeof(double))
-            else:
+                continue
+            for episode in range(self.rollout.world.n_episodes):
                 self.episodes[n_queued] = Episode(
-                    it.genomes + index, training.variant, seed, outcome
+                    it.genomes + index,
+                    training.variant,
+                    keyed(seed, episode),
+                    outcome + <size_t>episode * self.population * self.width,
                 )
                 self.expected_ticks[n_queued] = parents[TICKS]
                 n_queued += 1
@@ -105,6 +110,18 @@ cdef class Cohort:
 
     cdef inline bint is_known(self, const Evolution* it, int genome) noexcept nogil:
         return it.about[genome].unchanged and not self.rollout.world.seeded
+
+    cdef void pool(self, Training* training) noexcept nogil:
+        """Make one outcome of each genome's episodes: the sum of the ticks, and otherwise means."""
+        cdef int n_episodes = self.rollout.world.n_episodes, episode
+        cdef size_t size = <size_t>self.population * self.width, at
+        if n_episodes == 1:
+            return
+        for at in range(size):
+            for episode in range(1, n_episodes):
+                training.outcomes[at] += training.outcomes[episode * size + at]
+            if at % self.width != TICKS:
+                training.outcomes[at] /= n_episodes
 
     cdef void select(self, Training* training, const double* rewards) noexcept nogil:
         """Shape every outcome, the elites' old ones too, with this generation's rewards."""
@@ -124,6 +141,7 @@ cdef class Cohort:
         cdef Evolution* it = &training.evolution
         cdef const double* outcome
         cdef const double* best = training.outcomes
+        cdef const WorldTable* world = self.rollout.world
         cdef int index, best_index = 0
         memset(progress, 0, PROGRESS_WIDTH * sizeof(double))
         for index in range(self.population):
@@ -132,13 +150,16 @@ cdef class Cohort:
             progress[MEAN_SUCCESS] += outcome[SUCCESS]
             progress[MEAN_FAILURE] += outcome[FAILURE]
             progress[TICKS_SIMULATED] += 0 if self.is_known(it, index) else outcome[TICKS]
-            if outdoes(outcome, best):
+            if outdoes(outcome, best, world.direction):
                 best, best_index = outcome, index
         for index in range(MEAN_SCORE, MEAN_FAILURE + 1):
             progress[index] /= self.population
         progress[BEST_SCORE] = best[SCORE]
         progress[DIVERSITY] = min(<double>it.n_species / <double>SPECIES_AT_FULL_DIVERSITY, 1.0)
-        if it.generation == 0 or outdoes(best, training.best_outcome):
+        # Scores from other seeds cannot be compared: the highest would only be the luckiest.
+        if world.seeded or it.generation == 0 or outdoes(
+            best, training.best_outcome, world.direction
+        ):
             memcpy(training.best_outcome, best, self.width * sizeof(double))
             copy_genome(it.genomes + best_index, &training.best)
         return 0
@@ -162,6 +183,7 @@ cdef class Cohort:
                 rank(self.expected_ticks, n_queued, self.scratch, self.order)
                 roll_out(&self.rollout, self.episodes, self.order, n_queued)
                 for index in range(self.size):
+                    self.pool(self.trainings + index)
                     self.select(self.trainings + index, &rewards[index, 0])
                     self.summarise(self.trainings + index, &progress[index, generation, 0])
                 self.started = True
@@ -190,7 +212,7 @@ cdef class Cohort:
         return <double>self.rollout.n_busy_steps / max(self.rollout.n_lane_steps, 1)
 
 
-cdef inline bint outdoes(const double* outcome, const double* rival) noexcept nogil:
+cdef inline bint outdoes(const double* outcome, const double* rival, int direction) noexcept nogil:
     if outcome[SCORE] == rival[SCORE]:
         return outcome[TICKS] < rival[TICKS]
-    return outcome[SCORE] > rival[SCORE]
+    return direction * outcome[SCORE] > direction * rival[SCORE] or rival[SCORE] != rival[SCORE]

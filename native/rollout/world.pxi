@@ -19,6 +19,8 @@ cdef struct WorldTable:
     int n_rewards
     int n_variants  # of the world, such as levels; each lane plays its own
     bint seeded  # if not, a genome always has the same outcome and need not run twice
+    int n_episodes  # that a genome plays in each generation of a training
+    int direction  # 1 if a higher score is better, or -1
     void (*reset)(
         const void* data, void* state, int lane, int variant, uint64_t seed
     ) noexcept nogil

@@ -31,27 +31,35 @@ cdef void observe_runners(const void* data, void* state, float* inputs) noexcept
         sense(<Runners>state, lane, LANES, inputs)
 
 
-cdef int step_runners(
-    const void* data, void* state, const float* outputs, int* running
-) noexcept nogil:
-    cdef const Course* course = <const Course*>data
-    cdef Runners runners = <Runners>state
+cdef inline void hold_actions(const Course* course, Runners runners) noexcept nogil:
+    """Play the ticks from one decision to the next."""
     cdef int* table = course.table
-    cdef int lane, n_running = 0
-    for lane in range(LANES):
-        press(runners, lane, LANES, <float*>outputs)
+    cdef int lane
     for _ in range(course.hold):
         for lane in range(LANES):
             move(runners, lane)
         for lane in range(LANES):
             look(runners, lane, table)
+
+
+cdef int step_runners(
+    const void* data, void* state, const float* outputs, int* running
+) noexcept nogil:
+    cdef const Course* course = <const Course*>data
+    cdef Runners runners = <Runners>state
+    cdef int lane, n_running = 0
+    for lane in range(LANES):
+        press(runners, lane, LANES, <float*>outputs)
+    hold_actions(course, runners)
     for lane in range(LANES):
         n_running += runners.running[lane]
     memcpy(running, runners.running, LANES * sizeof(int))
     return n_running
 
 
-cdef void runner_outcome(const void* data, void* state, int lane, double* outcome) noexcept nogil:
+cdef inline void runner_outcome(
+    const void* data, void* state, int lane, double* outcome
+) noexcept nogil:
     cdef Runners runners = <Runners>state
     outcome[TICKS] = runners.ticks[lane]
     outcome[SCORE] = outcome[TERMS] = max_px(runners, lane, (<const Course*>data).table)
@@ -75,6 +83,7 @@ cdef class SkylineWorld(World):
         self.table = WorldTable(
             data=&self.course, state_size=sizeof(RunnersStruct), n_inputs=N_SENSES,
             n_outputs=N_BUTTONS, n_rewards=4, n_variants=levels.shape[0], seeded=False,
+            n_episodes=1, direction=1,
             reset=reset_runner, observe=observe_runners, step=step_runners, outcome=runner_outcome,
         )
 

@@ -6,4 +6,7 @@
 
 import lazy_loader
 
+from ._registration import register_with_gymnasium as _register_with_gymnasium
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_register_with_gymnasium()

@@ -1,0 +1,131 @@
+"""The task of training NEAT in a world that the user wrote."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rewardsmith import _checks
+from rewardsmith.kernels import core
+from rewardsmith.learners.neat import Genome, NeatConfig
+from rewardsmith.learners.worlds import CompiledRules, State, World, play, rehearse
+from rewardsmith.trial import Reward, Trial
+
+from ._cohort import cohort_size, genome_of
+from ._objectives import Objective
+from ._user import Task
+
+MAX_EPISODES = 1_000_000  # in a generation of one training
+STEPS_PER_CROSSING = 10_000_000  # into the kernel, if every episode runs to the end
+
+
+class WorldAgent(NamedTuple):
+    """A training's best genome by the true score. If the world is seeded, its last generation's."""
+
+    genome: Genome
+    score: float
+    world: World
+
+    def play(self, seed: int = 0) -> list[State]:
+        """Return the states of one episode, played in CPython."""
+        return play(self.world, self.genome, _checks.seed(seed))
+
+
+class WorldTask(Task):
+    """NEAT in a ``World``, compiled by Numba and driven by the native rollout.
+
+    The state carries the outcome. When an episode ends, its fitness is the sum of each reward
+    times the field that has the reward's name.
+
+    Args:
+        neat: The settings of NEAT, with the numbers of inputs and outputs.
+        rewards: The hand-tuned values, each named after a field.
+        score: The field that is the true measure. A generation's score is its best genome's.
+        success: A field that is 1 or True if the episode succeeded.
+        failure: A field that is 1 or True if it failed.
+        episodes: Played by each genome in each generation, from the same seeds for all.
+        generations, period, direction, objective: As for ``Task``.
+
+    Raises:
+        ValueError: A name is not a field, or a function fails in a few steps of random play.
+    """
+
+    presets: ClassVar = {"quick": 3000, "full": 15_000}
+    is_native = True
+
+    def __init__(
+        self,
+        world: World,
+        neat: NeatConfig,
+        *,
+        rewards: Mapping[str, float | Reward],
+        score: str,
+        generations: int,
+        success: str | None = None,
+        failure: str | None = None,
+        episodes: int = 1,
+        period: int = 5,
+        direction: Literal["max", "min"] = "max",
+        objective: str | Objective = "late_mean",
+    ) -> None:
+        super().__init__(
+            self.train_in_world,
+            rewards=rewards,
+            generations=generations,
+            period=period,
+            direction=direction,
+            objective=objective,
+        )
+        if not (isinstance(world, World) and isinstance(neat, NeatConfig)):
+            raise ValueError(f"WorldTask takes a World and a NeatConfig, not {world!r}, {neat!r}")
+        self.world = world
+        self.neat = neat
+        self.episodes = _checks.whole("episodes", episodes, 1, MAX_EPISODES // neat.population)
+        if self.episodes > 1 and not world.seeded:
+            raise ValueError("every episode of an unseeded world is the same: episodes must be 1")
+        self.cohort_size = cohort_size(neat, self.episodes)
+        self._fields = {"score": score, "success": success, "failure": failure}
+        self.rules = CompiledRules(
+            world,
+            neat.n_inputs,
+            neat.n_outputs,
+            terms=list(self.rewards),
+            score=score,
+            success=success,
+            failure=failure,
+        )
+        rehearse(world, neat.n_inputs, neat.n_outputs)
+
+    def train_in_world(self, trial: Trial) -> WorldAgent:
+        return self.learn([trial])[0]
+
+    def learn(self, trials: Sequence[Trial]) -> Sequence[WorldAgent]:
+        native, check = self.rules.native(self.episodes, self.sign)
+        seeds = [trial.seed for trial in trials]
+        cohort = core.Cohort(native, self.neat.to_native(), seeds, [0] * len(seeds))
+        steps = len(seeds) * self.neat.population * self.episodes * self.world.max_steps
+        self.drive(_Checked(cohort, check), trials, max(STEPS_PER_CROSSING // steps, 1))
+        if self._fields["success"] is None:
+            for trial in trials:
+                trial.successes = [None] * len(trial.successes)  # unknown, which is not "none"
+        return [
+            WorldAgent(genome_of(self.neat, genes), outcome[1], self.world)
+            for genes, outcome in map(cohort.best, range(len(seeds)))
+        ]
+
+    def options(self) -> dict[str, Any]:
+        own = {"neat": self.neat, "episodes": self.episodes, "max_steps": self.world.max_steps}
+        return super().options() | self._fields | own
+
+
+class _Checked(NamedTuple):
+    """A cohort that raises what the user's functions raised, before any trial hears of it."""
+
+    cohort: "core.Cohort"
+    check: Callable[[], None]
+
+    def advance(self, rewards: NDArray[np.float64], n_generations: int) -> NDArray[np.float64]:
+        progress = self.cohort.advance(rewards, n_generations)
+        self.check()
+        return progress
