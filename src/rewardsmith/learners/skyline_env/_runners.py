@@ -26,11 +26,11 @@ MAX_RUNNERS = 1_000_000
 MAX_SENSE = 3.0  # the top speed of the fastest level's runner
 
 
-def observation_space() -> spaces.Box:
+def observation_space() -> spaces.Space[Any]:
     return spaces.Box(-MAX_SENSE, MAX_SENSE, (N_SENSES,), np.float32)
 
 
-def action_space() -> spaces.Discrete[np.int64]:
+def action_space() -> spaces.Space[Any]:
     return spaces.Discrete(2**N_BUTTONS)
 
 

@@ -17,7 +17,7 @@ def draw(random: Random) -> np.uint64:
     z: np.uint64 = random[0]
     z = np.multiply(z ^ (z >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
     z = np.multiply(z ^ (z >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
-    return z ^ (z >> np.uint64(31))
+    return np.uint64(z ^ (z >> np.uint64(31)))
 
 
 def uniform(random: Random, low: float = 0.0, high: float = 1.0) -> float:

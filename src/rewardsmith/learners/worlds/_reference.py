@@ -48,7 +48,7 @@ class State:
 
 def call(world: World, role: str, record: Any, values: Any = None) -> Any:
     """Call one of the user's functions, and explain what it raises. ``values`` is its array."""
-    arguments = [State(record)]
+    arguments: list[object] = [State(record)]
     arguments += [] if role == "reset" else [values]
     arguments += [] if role == "observe" else [record["_random"]]
     arguments += [] if world.data is None else [world.data]

@@ -88,7 +88,8 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._shaping = shaping
         self._readers = list(shaping.terms.values())
         self._hand_tuned = list(shaping.hand_tuned.values())
-        self._begin(None)
+        self._observation: Any = None
+        self._rows: list[tuple[float, ...]] = []  # each step's score, pay and terms
         self.set_rewards(shaping.hand_tuned)
 
     def set_rewards(self, rewards: Mapping[str, float]) -> None:
@@ -101,7 +102,7 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._begin(observation)
+        self._observation, self._rows = observation, []
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -122,10 +123,6 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         if terminated or truncated:
             info[EPISODE_KEY] = self._episode(step)
         return observation, paid, terminated, truncated, info
-
-    def _begin(self, observation: Any) -> None:
-        self._observation = observation
-        self._rows: list[tuple[float, ...]] = []
 
     def _episode(self, last: Step) -> Episode:
         shaping = self._shaping

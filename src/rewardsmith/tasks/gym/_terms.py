@@ -1,6 +1,7 @@
 """Terms: the ways in which a user names a number that each step of an environment gives."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
@@ -35,7 +36,8 @@ Term: TypeAlias = str | int | Callable[[Step], Any]
 Reader: TypeAlias = Callable[[Step], Any]
 
 
-class InfoKey(NamedTuple):
+@dataclass(frozen=True)
+class InfoKey:
     """Reads ``info`` along a path. A step that leaves the key out counts as 0."""
 
     path: tuple[Any, ...]
@@ -49,7 +51,8 @@ class InfoKey(NamedTuple):
         return value
 
 
-class RewardPart(NamedTuple):
+@dataclass(frozen=True)
+class RewardPart:
     position: int
 
     def __call__(self, step: Step) -> Any:
