@@ -42,17 +42,22 @@ MARIO: Legend = {
     "F": GOAL,
 }
 
-NUMBER = re.compile(r"([-+]?\d{1,10})(?:\.0*)?")
+NUMBER = re.compile(r"[-+]?\d{1,10}(\.\d{0,20})?([eE][-+]?\d\d?)?")
 RANGE = re.compile(r"(\d{1,5})-(\d{1,5})")
 TILE_ID_BITS = 28  # Tiled keeps a tile's flips in the four bits above
 
 
 def canonical(token: str) -> str:
     """Return a tile number in its plain spelling, and anything else as it is."""
-    if not (match := NUMBER.fullmatch(token)):
+    if not (NUMBER.fullmatch(token) and float(token).is_integer()):
         return token
-    number = int(match[1])
+    number = int(float(token))
     return str(number if abs(number) < 1 << TILE_ID_BITS else number % (1 << TILE_ID_BITS))
+
+
+def is_tile(token: str) -> bool:
+    """Say whether a word could name tiles: it is one character, a number or a range."""
+    return len(token) == 1 or bool(NUMBER.fullmatch(token) or RANGE.fullmatch(token))
 
 
 def extend(legend: Legend, kind: str, tokens: Iterable[str]) -> None:

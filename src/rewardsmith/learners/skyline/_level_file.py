@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from . import _furnish as furnish
-from ._legends import MARIO, NUMBER, OWN, Legend, read_json_legend
+from ._legends import MARIO, OWN, Legend, read_json_legend
 from ._level import EMPTY, SOLID, TILES, Level
 from ._sheet import Sheet, read_sheet
 
@@ -85,7 +85,7 @@ def _base_legend(sheet: Sheet) -> tuple[Legend, list[str]]:
     """Return the known legend that covers most of the tiles that the user's does not."""
     counts = Counter(chain.from_iterable(sheet.rows))
     del counts[""]
-    numbers = [token for token in counts if NUMBER.fullmatch(token)]
+    numbers = [token for token in counts if token.removeprefix("-").isdecimal()]
 
     def coverage(legend: Legend | list[str]) -> int:
         return sum(counts[token] for token in legend if token not in sheet.legend)

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from rewardsmith import _checks, _files
 
-from ._legends import KINDS, NUMBER, Legend, canonical, extend
+from ._legends import KINDS, NUMBER, Legend, canonical, extend, is_tile
 from ._level import MAX_COLUMNS, MAX_ROWS, MAX_TILES
 
 MAX_BYTES = 16 * 2**20
 MAX_LINES = 10_000
 SEPARATORS = ",;\t"
 
-COMMENT = re.compile(r"//|#\s.{0,80}[a-z]{2}")
-TITLE = re.compile(r'(?!.*[-.]{4})"?[^\W\d_]\w{0,40}\W? .{0,200}$')
+COMMENT = re.compile(r"//|sep=|#\s.{0,80}[a-z]{2}")  # sep= is a note for Excel
+TITLE = re.compile(r'(?!.*[-.]{4})"?[^\W\d_]\w{1,40}\W? .{0,200}$')
 SETTING = re.compile(r"([A-Za-z][a-z]{2,15}|JUMP|SPEED|NAME)\s*[:=]\s*(.*)")
-KIND_LAST = re.compile(rf"(.{{1,200}}?)\s*[:=,;\s]\s*({'|'.join(KINDS)})", re.IGNORECASE)
+KIND_LAST = re.compile(rf"(.{{1,200}}?)\s*[:=,;\t]\s*({'|'.join(KINDS)})", re.IGNORECASE)
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Sheet:
         if key == "name":
             self.name = value
         elif key in KINDS:
-            extend(self.legend, key, value.replace(",", " ").split())
+            extend(self.legend, key, _words(value))
         else:
             try:
                 self.motion[key] = float(value.rstrip(SEPARATORS))
@@ -60,6 +60,10 @@ def read_sheet(path: Path) -> Sheet:
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
     return sheet
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(",", " ").split()
 
 
 def _lines(contents: bytes) -> list[str]:
@@ -78,14 +82,17 @@ def _take_settings(sheet: Sheet, lines: Sequence[str]) -> dict[int, str]:
     grid: dict[int, str] = {}
     for number, line in enumerate(lines, 1):
         text = line.strip()
+        entry = KIND_LAST.fullmatch(text)
         try:
-            if entry := KIND_LAST.fullmatch(text) if not text.lower().startswith("name") else None:
+            if entry and all(map(is_tile, _words(entry[1]))):
                 sheet.set(entry[2], entry[1])
+            elif not text or COMMENT.match(text):
+                continue
             elif setting := SETTING.fullmatch(text):
                 sheet.set(*setting.groups())
             elif not grid and TITLE.match(text.rstrip(SEPARATORS)):
                 sheet.notes.append(f"Line {number} was taken for a title.")
-            elif text and not COMMENT.match(text):
+            else:
                 grid[number] = line
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
