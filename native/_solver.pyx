@@ -18,7 +18,8 @@ include "solver/visits.pxi"
 
 cdef enum:
     STATE_BITS = 26  # of a heap entry, below its priority
-    LONGEST_PRESS = 36  # ticks; a multiple of every stride
+    LONGEST_PRESS = 36  # ticks within one cell
+    UNTIL_LANDING = 0  # in place of a cell
 
 cdef int[6] ACTIONS = [RIGHT, RIGHT | JUMP, 0, JUMP, LEFT, LEFT | JUMP]
 
@@ -74,34 +75,48 @@ cdef class Search:
         return cell_of(&self.runner, self.grids + (self.runner.x[0] >> TILE_SHIFT))
 
     cdef int expand(self, int parent) except -1 nogil:
-        """Try each action from a state, holding it until the runner leaves its cell."""
         cdef State start = self.states[parent]
+        cdef Grid grid = self.grids[start.x >> TILE_SHIFT]
+        cdef int action
+        restore(&start, &self.runner, <int*>&self.table[0])
+        cdef uint64_t home = self.cell()
+        for action in ACTIONS:
+            self.press(parent, action, grid.stride, home)
+            # An arc that is merged with others at every cell loses a little of its reach each time.
+            if grid.careful and start.footing and action & JUMP:
+                self.press(parent, action, grid.stride, UNTIL_LANDING)
+        return 0
+
+    cdef int press(self, int parent, int action, int stride, uint64_t home) except -1 nogil:
+        """Hold an action from a state until the runner leaves the cell `home`, or has landed."""
         cdef Runners runner = &self.runner
         cdef int* table = <int*>&self.table[0]
-        cdef int stride = self.grids[start.x >> TILE_SHIFT].stride, action
-        cdef uint64_t home, cell
-        restore(&start, runner, table)
-        home = self.cell()
-        for action in ACTIONS:
-            restore(&start, runner, table)
-            runner.action[0] = action
-            cell = home
-            while cell == home and runner.running[0] and (
-                runner.ticks[0] - start.ticks < LONGEST_PRESS
-            ):
-                for _ in range(stride):
-                    if runner.running[0]:
-                        move(runner, 0)
-                        look(runner, 0, table)
-                cell = self.cell()
-            if cleared(runner, 0):
-                self.furthest = self.keep(parent, action)
-                self.cleared = True
-                break
+        cdef int last_tick = self.states[parent].ticks + LONGEST_PRESS
+        cdef uint64_t cell
+        if self.cleared:
+            return 0
+        restore(self.states + parent, runner, table)
+        runner.action[0] = action
+        while True:
+            for _ in range(stride):
+                if runner.running[0]:
+                    move(runner, 0)
+                    look(runner, 0, table)
+            cell = self.cell()
             if not runner.running[0]:
-                self.met_tick_cap |= runner.ticks[0] >= runner.tick_cap[0]
-            elif visit(&self.visits, cell, handicap(runner)):
-                self.enqueue(self.keep(parent, action))
+                break
+            if home == UNTIL_LANDING:
+                if runner.footing[0]:
+                    break
+            elif cell != home or runner.ticks[0] >= last_tick:
+                break
+        if cleared(runner, 0):
+            self.furthest = self.keep(parent, action)
+            self.cleared = True
+        elif not runner.running[0]:
+            self.met_tick_cap |= runner.ticks[0] >= runner.tick_cap[0]
+        elif visit(&self.visits, cell, handicap(runner)):
+            self.enqueue(self.keep(parent, action))
         return 0
 
     @property
@@ -113,7 +128,7 @@ cdef class Search:
         return self.states[self.furthest].x >> TILE_SHIFT
 
     def run(self, int max_states):
-        max_states = min(max_states, (1 << STATE_BITS) - 6)
+        max_states = min(max_states, (1 << STATE_BITS) - 16)
         with nogil:
             while self.waiting.size and self.n_states < max_states and not self.cleared:
                 self.expand(pop(&self.waiting) & ((1 << STATE_BITS) - 1))

@@ -23,6 +23,7 @@ cdef struct Grid:
     int speeds  # steps from standing to top speed
     int phases  # steps in the round trip of an enemy in sight
     int stride  # ticks between one choice of buttons and the next
+    bint careful  # tells take-offs apart to the pixel and the tick, and flies their arcs whole
 
 
 cdef inline State save(Runners runner, int parent, int action) noexcept nogil:
@@ -55,8 +56,10 @@ cdef inline uint64_t cell_of(Runners runner, const Grid* grid) noexcept nogil:
     """Return a hash of the cell of the grid that the runner's state falls in."""
     cdef int shift = PIXEL_SHIFT + grid.shift, phase = 0
     cdef int stance = 1 + (runner.held[0] != 0) if runner.footing[0] else 0
-    cdef uint64_t place = <uint64_t>(runner.x[0] >> shift) << 32 ^ <unsigned>(runner.y[0] >> shift)
-    cdef uint64_t rest = runner.checkpoints[0]
+    cdef int footing = runner.footing[0] if grid.careful else 0
+    cdef uint64_t x = runner.x[0] >> (PIXEL_SHIFT if footing else shift)
+    cdef uint64_t place = x << 32 ^ <unsigned>(runner.y[0] >> shift)
+    cdef uint64_t rest = runner.checkpoints[0] << 3 | footing
     if runner.enemy[0]:
         phase = (patrol_phase(runner.enemy[0], runner.ticks[0]) + 0x8000) * grid.phases >> 16
     rest = rest << 8 | <uint8_t>(runner.vx[0] * grid.speeds // runner.run_speed[0])

@@ -8,6 +8,7 @@ class Grid(TypedDict):
     speeds: int
     phases: int
     stride: int
+    careful: bool
 
 class Search:
     def __init__(self, table: NDArray[np.int32], grid: Grid, greed: int) -> None:

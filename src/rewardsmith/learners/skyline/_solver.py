@@ -14,9 +14,9 @@ MAX_STATES = 8_000_000  # about 60 bytes each
 STATES_PER_CROSSING = 100_000  # into the kernel, so that an interrupt is soon seen
 OBSTACLE_COLUMNS = 12  # behind the furthest point: a run-up and the longest usual jump
 
-COARSE: "Grid" = {"shift": 4, "speeds": 1, "phases": 4, "stride": 6}
-MEDIUM: "Grid" = {"shift": 3, "speeds": 2, "phases": 6, "stride": 3}
-FINE: "Grid" = {"shift": 2, "speeds": 4, "phases": 12, "stride": 1}
+COARSE: "Grid" = {"shift": 4, "speeds": 1, "phases": 4, "stride": 6, "careful": False}
+MEDIUM: "Grid" = {"shift": 3, "speeds": 2, "phases": 6, "stride": 3, "careful": False}
+FINE: "Grid" = {"shift": 2, "speeds": 4, "phases": 12, "stride": 1, "careful": True}
 
 Status = Literal["cleared", "exhausted", "gave up"]
 
