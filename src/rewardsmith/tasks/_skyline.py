@@ -127,8 +127,7 @@ class SkylineTask(BaseTask):
         return self.levels.to_options() | {"skill": self.skill, "neat": self.neat}
 
     def keywords(self) -> dict[str, Any]:
-        levels = [*self.levels.levels, *self.levels.families]
-        return {"level": levels, "skill": self.skill, "neat": self.neat}
+        return {"level": self.levels.entries, "skill": self.skill, "neat": self.neat}
 
     @classmethod
     def restore(cls, spec: TaskSpec) -> Self:

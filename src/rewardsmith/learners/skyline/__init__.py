@@ -3,7 +3,7 @@
 from ._family import Family
 from ._game import SKILLS, Game, Outcome, Runner, make_world, play
 from ._generator import generate_level
-from ._level import GOAL, Level, built_in_levels
+from ._level import GOAL, TILE_PX, Level, built_in_levels
 from ._level_file import Reading, level_text, read_level
 from ._pool import LevelLike, LevelPool, load_level
 from ._solver import Solution, solve
@@ -15,6 +15,7 @@ __all__ = [
     "HAND_TUNED",
     "SKILLS",
     "SKYLINE_NEAT",
+    "TILE_PX",
     "Family",
     "Game",
     "Level",

@@ -91,7 +91,7 @@ class Footholds:
         self.columns = np.flatnonzero(standing.any(axis=0))
         self._is_good = good[self.rows, np.arange(tiles.shape[1])]
 
-    def near(self, wanted: int, after: int, before: int, depth: int = 0) -> tuple[int, int] | None:
+    def near(self, wanted: int, after: int, before: int, depth: int = 1) -> tuple[int, int] | None:
         """Return the (row, column) nearest a column; flat and out of harm's way if that is near.
 
         ``depth`` is how many columns it is worth going to stand one row lower, off a roof.

@@ -43,7 +43,7 @@ class LevelPool:
     families: tuple[Family, ...] = ()
 
     def __post_init__(self) -> None:
-        _checks.whole("the number of levels", len(self._entries), 1, MAX_ENTRIES)
+        _checks.whole("the number of levels", len(self.entries), 1, MAX_ENTRIES)
 
     @classmethod
     def of(cls, sources: LevelLike | Sequence[LevelLike]) -> Self:
@@ -56,12 +56,12 @@ class LevelPool:
         )
 
     @property
-    def _entries(self) -> tuple[Level | Family, ...]:
+    def entries(self) -> tuple[Level | Family, ...]:
         return *self.levels, *self.families
 
     @property
     def name(self) -> str:
-        return ", ".join(each.name for each in self._entries)
+        return ", ".join(each.name for each in self.entries)
 
     def level_for(self, seed: int) -> Level:
         """Return the level of every training that has this seed, whatever its rewards.
@@ -69,7 +69,7 @@ class LevelPool:
         Raises:
             ValueError: The seed draws a family that another version of the generator made.
         """
-        entries = self._entries
+        entries = self.entries
         drawn = entries[core.hash_keys(_checks.seed(seed), DRAW_KEY) % len(entries)]
         return drawn.level_for(seed) if isinstance(drawn, Family) else drawn
 
