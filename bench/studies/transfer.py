@@ -19,7 +19,7 @@ SEED = 7
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--budget", type=int, default=1200, help="of each search")
-    parser.add_argument("--seeds", type=int, default=150, help="in each cell")
+    parser.add_argument("--seeds", type=int, default=100, help="in each cell")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     seeds = list(islice(seeds_from(Stream.COMPARE, SEED), options.seeds))  # unseen by any search
