@@ -21,6 +21,9 @@ from .learners.tabular import display_policy as display_policy
 from .learners.tabular import shape_rewards as shape_rewards
 from .learners.tabular import train_q_learning as train_q_learning
 from .learners.tabular import value_iteration as value_iteration
+from .learners.worlds import World as World
+from .learners.worlds import normal as normal
+from .learners.worlds import uniform as uniform
 from .report import Report as Report
 from .runs import Result as Result
 from .runs import Run as Run
@@ -29,12 +32,17 @@ from .runs import resume as resume
 from .runs import verify as verify
 from .search import MetaGenStats as MetaGenStats
 from .tasks import Task as Task
+from .tasks import WorldTask as WorldTask
 from .tasks import hungry_thirsty as hungry_thirsty
 from .tasks import neat_python_task as neat_python_task
 from .tasks import shaping_grid as shaping_grid
 from .tasks import skyline as skyline
 from .tasks import skyline_neat_python as skyline_neat_python
 from .tasks import train as train
+from .tasks.gym import GymNeat as GymNeat
+from .tasks.gym import GymSB3 as GymSB3
+from .tasks.gym import GymTask as GymTask
+from .tasks.gym import Step as Step
 from .trial import Controller as Controller
 from .trial import Progress as Progress
 from .trial import Reward as Reward

@@ -91,3 +91,30 @@ class SkylineGame:
     def fields(self) -> list[int]:
         """Return the runner's state, in the order of ``Runners``."""
     def outcome(self) -> list[float]: ...
+
+class SkylineBatch:
+    def __init__(self, world: SkylineWorld, size: int, weights: Sequence[float]) -> None: ...
+    def set_weights(self, weights: Sequence[float]) -> None: ...
+    def reset(self, chosen: NDArray[np.uint8] | None = None) -> None: ...
+    def observe(self, senses: NDArray[np.float32]) -> None: ...
+    def step(self, actions: NDArray[np.int64], paid: _Doubles, flags: NDArray[np.uint8]) -> None:
+        """Fill [(reward, *terms), runner] and [(terminated, truncated, cleared), runner]."""
+    def copy_to(self, runner: int, game: SkylineGame) -> None: ...
+
+BLOCK_LANES: int
+
+class CompiledWorld(World):
+    def __init__(
+        self,
+        functions: Sequence[Any],
+        data: NDArray[Any],
+        fault: NDArray[Any],
+        *,
+        agent_size: int,
+        n_inputs: int,
+        n_outputs: int,
+        n_rewards: int,
+        seeded: bool,
+        n_episodes: int,
+        direction: int,
+    ) -> None: ...

@@ -10,6 +10,7 @@ from ._skyline_neat_python import skyline_neat_python
 from ._tabular import TabularAgent
 from ._train import train
 from ._user import Learner, Task
+from ._world import WorldAgent, WorldTask
 
 __all__ = [
     "BUILT_IN",
@@ -20,6 +21,8 @@ __all__ = [
     "SkylineTask",
     "TabularAgent",
     "Task",
+    "WorldAgent",
+    "WorldTask",
     "current_versions",
     "find_task",
     "hungry_thirsty",
