@@ -25,12 +25,13 @@ from rewardsmith.learners.skyline import (
 )
 from rewardsmith.trial import BaseTask, Reward, Scale, TaskSpec, Trial
 
+from ._cohort import cohort_size, genome_of
+
 HORIZON = 30
 SMOKE_HORIZON = 10
 ANY_CLEAR_WORTH = 2000
 LAST_CLEARS_WORTH = 500
 
-GENOMES_PER_COHORT = 1200  # enough to keep the lanes over 90% busy
 RUNS_PER_CROSSING = 6000  # into the kernel: about 50 ms
 
 
@@ -81,7 +82,7 @@ class SkylineTask(BaseTask):
         self.levels = levels
         self.skill = _checks.choice("skill", skill, SKILLS)
         self.neat = neat
-        self.cohort_size = max(GENOMES_PER_COHORT // neat.population, 1)
+        self.cohort_size = cohort_size(neat)
         self._settings = neat.to_native()
 
     def level_for(self, seed: int) -> Level:
@@ -90,14 +91,14 @@ class SkylineTask(BaseTask):
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
         return [
-            SkylineAgent(self._genome(genes), Outcome.from_native(outcome))
+            SkylineAgent(genome_of(self.neat, genes), Outcome.from_native(outcome))
             for genes, outcome in map(self._evolve(trials).best, range(len(trials)))
         ]
 
     def last_generations(self, trials: Sequence[Trial]) -> list[list[Genome]]:
         """Train as ``learn`` does, and return each trial's last population."""
         populations = map(self._evolve(trials).genes, range(len(trials)))
-        return [list(map(self._genome, population)) for population in populations]
+        return [[genome_of(self.neat, genes) for genes in each] for each in populations]
 
     def _evolve(self, trials: Sequence[Trial]) -> "core.Cohort":
         seeds = [trial.seed for trial in trials]
@@ -107,10 +108,6 @@ class SkylineTask(BaseTask):
         cohort = core.Cohort(make_world(levels, self.skill), self._settings, seeds, variants)
         self.drive(cohort, trials, max(RUNS_PER_CROSSING // (len(seeds) * self.neat.population), 1))
         return cohort
-
-    def _genome(self, genes: "core.Genes") -> Genome:
-        neat = self.neat
-        return Genome.from_native(genes, neat.n_inputs, neat.n_outputs, neat.recurrent)
 
     def judge(self, trial: Trial) -> float:
         return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))
