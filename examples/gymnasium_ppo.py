@@ -22,7 +22,7 @@ task = rs.GymTask(
         "drift": lambda step: abs(step.next_observation[0]),
     },
     score=lambda step: 1.0,
-    learner=rs.GymSB3(model, steps=4096, n_envs=16),
+    learner=rs.GymSB3(model, steps=2048, n_envs=16),
     generations=8,
     period=2,
 )

@@ -1,12 +1,11 @@
 """Compiling plain Python with Numba: the portable rules, and users' worlds."""
 
 import dis
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "scipy"}  # Numba has its own versions
+LIBRARIES = {"numba", "numpy", "scipy"}  # whose functions Numba has its own versions of
 
 
 class Compiler:

@@ -36,6 +36,10 @@ def too_many_inputs(state, inputs):
     inputs[2] = 1
 
 
+def unseeded(state, random):
+    state.trail[0] = np.random.default_rng().random()
+
+
 def writes_outputs(state, outputs, random):
     outputs[0] = 1
     return True
@@ -55,6 +59,7 @@ def writes_outputs(state, outputs, random):
         ({"step": lambda state, outputs, random: 1.5}, "step must return True if .* not 1.5"),
         ({"reset": misspelt}, r"(?s)did you mean 'trail'.*line \d+: state.trial\[0\] = 1"),
         ({"observe": too_many_inputs}, r"(?s)n_inputs=2.*inputs\[2\] = 1"),
+        ({"reset": unseeded}, "two different episodes from one seed"),
         ({"step": writes_outputs}, "read-only"),
         ({"state": {"x": 0.5}}, "the field x needs a type"),
         ({"state": {"x": str}}, "the field x needs a type"),

@@ -121,11 +121,11 @@ def test_random_numbers_are_splitmix64_with_the_right_moments():
 
 
 CACHED = """
-import helper, rewardsmith as rs
+import turtle, rewardsmith as rs
 def reset(state, random): pass
 def observe(state, inputs): pass
 def step(state, outputs, random):
-    state.x = helper.worth()
+    state.x = turtle.worth()
     return True
 world = rs.World(reset, observe, step, state={"x": float}, max_steps=1)
 neat = rs.NeatConfig(n_inputs=1, n_outputs=1)
@@ -137,8 +137,8 @@ print(rs.train(task).score, sum(hook.cache_hits for hook in task.rules.hooks()))
 def test_compiled_code_is_reused_until_a_helpers_constant_changes(tmp_path):
     (tmp_path / "world.py").write_text(CACHED)
 
-    def run(worth):
-        (tmp_path / "helper.py").write_text(f"WORTH = {worth}\ndef worth(): return WORTH")
+    def run(worth):  # the helper is the namesake of a standard module, which must not matter
+        (tmp_path / "turtle.py").write_text(f"WORTH = {worth}\ndef worth(): return WORTH")
         env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
         return subprocess.check_output([sys.executable, tmp_path / "world.py"], env=env, text=True)
 

@@ -49,7 +49,7 @@ def test_the_hand_tuned_rewards_train_exactly_as_plain_ppo_does(sb3):
         return sb3.PPO("MlpPolicy", env, rate, n_steps=8, batch_size=16, n_epochs=1, seed=seed)
 
     trial, ours = run(sb3_task(ppo), {}, seed=3)
-    assert rates[-8:] == [1 - rollouts / 8 for rollouts in range(1, 9)]
+    assert list(dict.fromkeys(rates)) == [1 - rollouts / 8 for rollouts in range(9)]
     plain = ppo(sb3.common.vec_env.DummyVecEnv([Rover] * 2), 3).learn(4 * 32)
     assert np.array_equal(ours.policy.parameters_to_vector(), plain.policy.parameters_to_vector())
     assert trial.ticks == 4 * 32

@@ -36,6 +36,7 @@ def build(world: World, constants: Mapping[str, Any]) -> tuple[Any, ...]:
     key = fingerprint(*world.functions.values(), *constants.items(), version("rewardsmith"))
 
     def inlined(function: FunctionType, **options: Any) -> Any:
+        function.__module__ = __name__  # loading from the cache imports it; the user's may not be
         function.__qualname__ += f"_{key}"  # keeps the symbols of cached worlds apart
         return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **OPTIONS, **options)
 

@@ -79,11 +79,11 @@ def reset_hook(data: Any, state: Any, fault: Any, lane: int, seed: int) -> None:
 def observe_hook(data: Any, state: Any, fault: Any, inputs: Any) -> None:
     agents = carray(state, LANES, AGENT)
     block = carray(inputs, (N_INPUTS, LANES))
+    for index in range(N_INPUTS * LANES):
+        inputs[index] = 0
     for lane in range(LANES):
         agent = agents[lane]
         if agent._running:
-            for index in range(N_INPUTS):
-                block[index, lane] = 0
             try:
                 observe_one(agent, block[:, lane], data)
             except Exception:

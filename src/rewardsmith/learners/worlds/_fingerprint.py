@@ -63,6 +63,7 @@ def _describe(value: Any, seen: list[object]) -> Iterator[object]:
 
 
 def _is_in_library(value: Any) -> bool:
-    """Say whether a library offers this very object under its name."""
+    """Say whether Python or a library offers this very object under its name."""
     module, name = getattr(value, "__module__", None), getattr(value, "__name__", "")
-    return is_library(module) and getattr(sys.modules.get(str(module)), name, None) is value
+    is_known = is_library(module) or module in sys.stdlib_module_names
+    return is_known and getattr(sys.modules.get(str(module)), name, None) is value

@@ -101,6 +101,18 @@ def play(world: World, genome: Genome, seed: int) -> list[State]:
 
 def rehearse(world: World, n_inputs: int, n_outputs: int) -> None:
     """Play a few random steps, so that a plain mistake is found before Numba words it."""
-    random = np.zeros(1, np.uint64)
-    steps = episode(world, n_inputs, lambda _: [uniform(random) for _ in range(n_outputs)], 0)
-    list(islice(steps, REHEARSAL_STEPS))
+
+    def run() -> list[bytes]:
+        random = np.zeros(1, np.uint64)
+        steps = episode(world, n_inputs, lambda _: [uniform(random) for _ in range(n_outputs)], 0)
+        return [
+            np.asarray(getattr(state, name)).tobytes()
+            for state in islice(steps, REHEARSAL_STEPS)
+            for name in world.fields
+        ]
+
+    if run() != run():
+        raise ValueError(
+            "the world played two different episodes from one seed. Take random numbers from "
+            "uniform(random) and normal(random), and keep all that changes in the state."
+        )

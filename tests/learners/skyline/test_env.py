@@ -11,7 +11,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline import SKILLS
+from rewardsmith.learners.skyline import HAND_TUNED, SKILLS
 from rewardsmith.learners.skyline.drawing import Painter
 
 ID = "rewardsmith:SkylineRun-v0"
@@ -154,3 +154,19 @@ def test_the_example_finds_that_jumping_goes_further():
     done = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True)
     walking, jumping = (float(line.split()[-2]) for line in done.stdout.splitlines())
     assert 0 < walking < jumping
+
+
+def test_its_terms_pass_the_baseline_check_of_a_gymnasium_task():
+    task = rs.GymTask(
+        lambda: gymnasium.make(ID, level=FLAT),
+        rewards={"distance": 1, **HAND_TUNED},
+        score="distance",
+        learner=rs.GymNeat(population=20, score_episodes=1),
+        generations=2,
+    )
+    env, policy = task.make_env(), rs.train(task)
+    senses, ended = env.reset()[0], False
+    while not ended:
+        senses, _, terminated, truncated, info = env.step(policy(senses))
+        ended = terminated or truncated
+    assert info["is_success"]

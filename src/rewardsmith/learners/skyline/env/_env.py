@@ -8,8 +8,7 @@ import numpy as np
 from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
-from rewardsmith.learners.skyline._replay import TICKS_PER_SECOND
-
+from .._replay import TICKS_PER_SECOND
 from ._runners import RENDER_MODES, TERMS, OneLevel, Runners, action_space, observation_space
 
 

@@ -13,7 +13,8 @@ from rewardsmith import _checks
 from rewardsmith.kernels import core
 from rewardsmith.kernels.portable.skyline_senses import N_BUTTONS, N_SENSES
 from rewardsmith.learners.skyline import HAND_TUNED, SKILLS, Game, Level, load_level, make_world
-from rewardsmith.learners.skyline._replay import TICKS_PER_SECOND
+
+from .._replay import TICKS_PER_SECOND
 
 if TYPE_CHECKING:
     from rewardsmith.learners.skyline.drawing import Painter
