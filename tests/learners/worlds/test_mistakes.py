@@ -1,5 +1,7 @@
 """A mistake in a user's world is explained in the user's terms, and never crashes the kernel."""
 
+import sys
+
 import numpy as np
 import pytest
 
@@ -102,3 +104,9 @@ def test_a_state_starts_from_zeros_and_an_overflow_ranks_last():
 
     world = task(step=gamble, state={"x": float, "trail": (float, 1)}, max_steps=7)
     assert {rs.train(world, seed=seed).score for seed in range(8)} == {7}
+
+
+def test_a_missing_numba_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    with pytest.raises(ImportError, match=r"rewardsmith\[numba\]"):
+        task()

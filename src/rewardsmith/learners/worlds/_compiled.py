@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rewardsmith import _extras
 from rewardsmith.kernels import core
 
 from ._reference import State, call
@@ -34,6 +35,7 @@ class CompiledRules:
         success: str | None = None,
         failure: str | None = None,
     ) -> None:
+        _extras.require("numba", "numba")
         self.world = world
         self._shape = {"n_inputs": n_inputs, "n_outputs": n_outputs, "n_rewards": len(terms)}
         columns = {TICKS: "_steps", SCORE: world.number_field("the score", score)}

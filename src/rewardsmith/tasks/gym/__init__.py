@@ -5,6 +5,11 @@ what the environment really pays. ``GymNeat`` or ``GymSB3`` then learns in a ``S
 pays whatever the schedule asks for.
 """
 
+# ruff: noqa: E402
+from rewardsmith import _extras
+
+_extras.require("gymnasium", "gymnasium")
+
 from ._neat import GymNeat
 from ._policy import Policy
 from ._sb3 import GymSB3

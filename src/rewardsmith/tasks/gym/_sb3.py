@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from rewardsmith import _checks
+from rewardsmith import _checks, _extras
 from rewardsmith.trial import Trial
 
 from ._shaped import ShapedEnv, Shaping
@@ -38,6 +38,7 @@ class GymSB3:
         subprocesses: bool = False,
         memory: Literal["rescore", "clear", "keep"] = "rescore",
     ) -> None:
+        _extras.require("stable_baselines3", "sb3")
         if isinstance(model, type) or not callable(model):
             raise ValueError(
                 "model must be a function such as "
