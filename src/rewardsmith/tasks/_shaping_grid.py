@@ -58,7 +58,7 @@ class ShapingGridTask(TabularTask):
     """See ``shaping_grid``."""
 
     kind = "shaping-grid"
-    presets: ClassVar = {"quick": 1000, "full": 30_000}
+    presets: ClassVar = {"quick": 500, "full": 10_000}
     default_rewards: ClassVar = {"weight": Reward(0, low=0, high=2)}
     better = "min"
 

@@ -1,0 +1,109 @@
+"""The tabular kernel against the loop that textbooks give, in NumPy and compiled by Numba."""
+# ruff: noqa: NPY002  (in Numba, these functions are the usual generator)
+
+import math
+
+import numba
+import numpy as np
+import pytest
+
+import rewardsmith as rs
+from bench.conftest import best_seconds
+from bench.studies.hungry_thirsty import BEST_IN_THE_PAPER
+from rewardsmith.learners.tabular import LAYOUTS, hungry_thirsty_world
+
+LIFE = 75_000
+
+
+def textbook_grid(seed, side=5):
+    """Train with the defaults of `train_q_learning`, in plain Python over a NumPy table."""
+    rng = np.random.default_rng(seed)
+    q = np.zeros((side * side, 4))
+    epsilon = 0.9
+    for episode in range(500):
+        row = column = state = 0
+        done = False
+        while not done:
+            if rng.random() < epsilon:
+                action = int(rng.integers(4))
+            else:
+                action = int(np.argmax(q[state]))
+            row = min(max(row + (action == 1) - (action == 0), 0), side - 1)
+            column = min(max(column + (action == 3) - (action == 2), 0), side - 1)
+            arrival = row * side + column
+            done = arrival == side * side - 1
+            q[state, action] += 0.1 * (done + 0.99 * np.max(q[arrival]) - q[state, action])
+            state = arrival
+        epsilon = 0.01 + 0.99 * math.exp(-0.005 * episode)
+    return q
+
+
+@numba.njit
+def textbook_life(ahead, food, water, rewards, seed):
+    """Live once in Hungry-Thirsty. Scanning rows by hand doubles its speed over `np.max`."""
+    np.random.seed(seed)
+    q = np.random.uniform(-0.001, 0.001, (144, 6))
+    cell, fed, quenched, fitness = np.random.randint(36), 0, 0, 0
+    for _ in range(LIFE):
+        status = 2 * fed + quenched
+        state = status * 36 + cell
+        fitness += fed
+        if np.random.random() < 0.01:
+            action = np.random.randint(6)
+        else:
+            action, best = 0, q[state, 0]
+            for other in range(1, 6):
+                if q[state, other] > best:
+                    action, best = other, q[state, other]
+        fed = int(action == 4 and cell == food and quenched == 1)
+        if action < 4 and np.random.random() < 0.9:
+            cell = ahead[cell, action]
+        if action == 5 and cell == water:
+            quenched = 1
+        elif quenched and np.random.random() < 0.1:
+            quenched = 0
+        arrival = (2 * fed + quenched) * 36 + cell
+        best = q[arrival, 0]
+        for other in range(1, 6):
+            best = max(best, q[arrival, other])
+        q[state, action] += 0.5 * (rewards[status] + 0.99 * best - q[state, action])
+    return fitness
+
+
+def textbook_lives(n_lives):
+    world = hungry_thirsty_world(*LAYOUTS[0])
+    moves = (world.state < 36) & (world.action < 4) & (world.probability > 0.5)
+    ahead = world.next_state[moves].reshape(36, 4)
+    rewards = np.array(list(BEST_IN_THE_PAPER.values()))
+    return [
+        textbook_life(ahead, *(6 * y + x for y, x in LAYOUTS[seed % 12]), rewards, seed)
+        for seed in range(n_lives)
+    ]
+
+
+def test_train_q_learning_against_numpy(benchmark, ratio):
+    world, seeds = rs.GridWorld(), range(10)
+    for q in textbook_grid(0), rs.train_q_learning(world, seed=0):
+        assert q[0].max() == pytest.approx(0.99**7, abs=0.01)
+    peer = best_seconds(lambda: [textbook_grid(seed) for seed in seeds])
+    benchmark(lambda: [rs.train_q_learning(world, seed=seed) for seed in seeds])
+    ratio(len(seeds) / benchmark.stats["min"], len(seeds) / peer, unit="trainings/s", target=200)
+
+
+def test_a_whole_search_against_numba(benchmark, ratio):
+    n_lives = 360
+    assert np.mean(textbook_lives(n_lives)) == pytest.approx(7700, rel=0.15)
+    peer = n_lives * LIFE / best_seconds(lambda: textbook_lives(n_lives))
+    result = benchmark.pedantic(lambda: rs.evolve(rs.hungry_thirsty(), workers=1), rounds=3)
+    assert result.verdict.outcome == "better"
+    ratio(result.ticks / benchmark.stats["min"], peer, unit="steps/s", target=2)
+
+
+def test_a_million_cells(benchmark):
+    def train_and_solve():
+        world = rs.GridWorld((1000, 1000))
+        return rs.train_q_learning(world), rs.value_iteration(world)
+
+    q, solution = benchmark.pedantic(train_and_solve, rounds=1)
+    assert q.shape == (1_000_000, 4)
+    assert solution.values[0] == pytest.approx(0.99**1997, rel=1e-9, abs=0)
