@@ -1,4 +1,4 @@
-# Drawing a transition without a branch or a search: the alias method (Walker, 1977; Vose, 1991).
+# Drawing a transition without a search: the alias method (Walker, 1977; Vose, 1991).
 #
 # There is a row of outcomes for each state and action. Two more states follow the world's own, so
 # that a step has no special cases: the end, whose Q stays 0, and one whose first row is the start.
@@ -21,9 +21,12 @@ cdef struct Slot:
 cdef struct Rows:
     const uint32_t* first  # [row], and the total at the end
     const Slot* slots
+    size_t n_certain  # in a world without chance, all its own rows; otherwise none
 
 
 cdef inline Outcome sample(Rows rows, size_t row, uint32_t bits) noexcept nogil:
+    if row < rows.n_certain:
+        return rows.slots[row].outcomes[0]  # a shorter wait, which a lone life cannot hide
     cdef uint32_t first = rows.first[row]
     # The product's whole part picks the slot, and its fraction picks within the slot.
     cdef uint64_t product = <uint64_t>bits * (rows.first[row + 1] - first)
@@ -67,8 +70,9 @@ cdef class Sampler:
         cdef uint32_t* starts = <uint32_t*>take(&self.arena, n_rows + 1, sizeof(uint32_t))
         cdef Slot* slots = <Slot*>take(&self.arena, total, sizeof(Slot))
         cdef double[::1] loads = probabilities.copy()
-        self.rows = Rows(starts, slots)
-        self.n_states, self.n_actions = n_rows // n_actions - 1, n_actions
+        self.n_states, self.n_actions = (n_rows - 1) // n_actions - 1, n_actions
+        cdef int n_pairs = self.n_states * n_actions
+        self.rows = Rows(starts, slots, n_pairs if first[n_pairs] == n_pairs else 0)
         with nogil:
             for row in range(n_rows):
                 starts[row + 1] = first[row + 1]

@@ -45,7 +45,7 @@ class HungryThirstyTask(TabularTask):
     """See ``hungry_thirsty``."""
 
     kind = "hungry-thirsty"
-    presets: ClassVar = {"quick": 3000, "full": 100_000}
+    presets: ClassVar = {"quick": 1000, "full": 100_000}
     default_rewards: ClassVar = {
         status: Reward(fitness, -1, 1)
         for status, fitness in zip(STATUSES, (0, 0, 1, 1), strict=True)

@@ -15,6 +15,10 @@ MAX_CELLS = 3_000_000
 
 def parse_map(text: str) -> NDArray[np.str_]:
     """Return the symbols as [row, column]. Case, empty lines and separators do not matter."""
+    if not isinstance(text, str):
+        raise ValueError(
+            f"a map is one string with a line for each row, not a {type(text).__name__}"
+        )
     rows: list[list[str]] = []
     for number, line in enumerate(text.upper().translate(FROM_FROZEN_LAKE).splitlines(), 1):
         if not (content := line.strip(" \t,;\ufeff")):
