@@ -1,6 +1,6 @@
 """Learning per generation on District 01: our engine and neat-python, both on our rollouts.
 
-python -m bench.studies.learning_per_generation [--seeds N] [--only ENGINE]
+python -m bench.studies.learning_per_generation [--only ENGINE]
 """
 
 import argparse
@@ -29,24 +29,22 @@ def mean_and_error(values):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--only", choices=["rewardsmith", "neat-python"])
     arguments = parser.parse_args()
     sizes = {"n_inputs": SKYLINE_NEAT.n_inputs, "n_outputs": SKYLINE_NEAT.n_outputs}
     example = dataclasses.replace(our_config(), **sizes)
     contenders = [
-        ("rewardsmith", "Skyline Run's", rs.skyline, SKYLINE_NEAT),
-        ("rewardsmith", "their equivalent", rs.skyline, SHARED_SKYLINE),
-        ("neat-python", "their equivalent", rs.skyline_neat_python, SHARED_SKYLINE),
-        ("rewardsmith", "the XOR example's", rs.skyline, example),
-        ("neat-python", "the XOR example's", rs.skyline_neat_python, example),
+        ("rewardsmith", "Skyline Run's", rs.skyline, SKYLINE_NEAT, 200),
+        ("rewardsmith", "their equivalent", rs.skyline, SHARED_SKYLINE, 200),
+        ("neat-python", "their equivalent", rs.skyline_neat_python, SHARED_SKYLINE, 100),
+        ("rewardsmith", "the XOR example's", rs.skyline, example, 200),
+        ("neat-python", "the XOR example's", rs.skyline_neat_python, example, 20),
     ]
     print("| engine | settings |", *(f"px by {each} |" for each in MILESTONES), "cleared |")
     print("|---" * (3 + len(MILESTONES)) + "|")
-    for engine, settings, make, config in contenders:
+    for engine, settings, make, config, n_seeds in contenders:
         if arguments.only not in (None, engine):
             continue
-        n_seeds = arguments.seeds * (10 if engine == "rewardsmith" else 1)  # they cost so little
         runs = list(trainings(make(neat=config, generations=MILESTONES[-1]), n_seeds))
         furthest = (mean_and_error([max(run.scores[:end]) for run in runs]) for end in MILESTONES)
         n_cleared = sum(run.first_clear is not None for run in runs)
