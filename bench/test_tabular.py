@@ -24,10 +24,7 @@ def textbook_grid(seed, side=5):
         row = column = state = 0
         done = False
         while not done:
-            if rng.random() < epsilon:
-                action = int(rng.integers(4))
-            else:
-                action = int(np.argmax(q[state]))
+            action = int(rng.integers(4) if rng.random() < epsilon else np.argmax(q[state]))
             row = min(max(row + (action == 1) - (action == 0), 0), side - 1)
             column = min(max(column + (action == 3) - (action == 2), 0), side - 1)
             arrival = row * side + column
