@@ -15,11 +15,14 @@ endif()
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # Left to itself, GCC moves the lane loop outwards, where it needs gathers and runs 5 times slower.
   add_compile_options(-fno-loop-interchange -fno-loop-unroll-and-jam)
+  # These turn a lane's simple choices into tangles of masks.
+  add_compile_options(-fno-tree-pre -fno-thread-jumps)
 endif()
 
 # One source, one build for each instruction set. `scalar` is the yardstick in bench/.
 set(FLAGS_avx2 -mavx2 -mbmi -mbmi2)
-set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
+set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
+  -mtune=icelake-server -mprefer-vector-width=512)
 set(FLAGS_scalar ${FLAGS_avx2} -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC
    AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")

@@ -34,12 +34,20 @@ cdef void observe_runners(const void* data, void* state, float* inputs) noexcept
 cdef inline void hold_actions(const Course* course, Runners runners) noexcept nogil:
     """Play the ticks from one decision to the next."""
     cdef int* table = course.table
-    cdef int lane
+    cdef int[LANES] words
+    cdef int lane, any_died
     for _ in range(course.hold):
+        any_died = False
         for lane in range(LANES):
             move(runners, lane)
+            any_died |= runners.respawning[lane]
+        if any_died:
+            for lane in range(LANES):
+                respawn(runners, lane, table)
         for lane in range(LANES):
-            look(runners, lane, table)
+            words[lane] = locate(runners, lane)
+        for lane in range(LANES):
+            fetch(runners, lane, table, words[lane])
 
 
 cdef int step_runners(

@@ -9,8 +9,8 @@ from .scalars import bits_of, f32, from_bits, i32, mul
 
 def clamp(x: f32, low: f32, high: f32) -> f32:
     """Return ``x`` held within the bounds; NaN gives ``low``."""
-    raised: f32 = x if x > low else low
-    return raised if raised < high else high
+    lowered: f32 = x if x < high else high
+    return lowered if x > low else low  # neither comparison waits for the other
 
 
 def magnitude(x: f32) -> f32:

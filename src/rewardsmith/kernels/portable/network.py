@@ -39,8 +39,6 @@ def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
     squash(SIGMOID, block, row, width, total)
     squash(TANH, block, row, width, total)
     squash(CLAMPED, block, row, width, total)
-    if (block.kinds[row] & (SUM - 1) & ~(SIGMOID | TANH | CLAMPED)) == 0:
-        return
     squash(SIN, block, row, width, total)
     squash(GAUSS, block, row, width, total)
     squash(RELU, block, row, width, total)
@@ -57,21 +55,42 @@ def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
     squash(CUBE, block, row, width, total)
 
 
+def excitation(block: Block, at: i32, total: f32) -> f32:
+    return block.bias[at] + mul(block.response[at], total)
+
+
+def fire_alike(kind: i32, block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
+    """Finish a row in which every lane sums and has this activation, in one pass."""
+    for lane in range(width):
+        total[lane] = activation(kind, excitation(block, row * width + lane, total[lane]))
+    for lane in range(width):
+        block.value[slot * width + lane] = total[lane]
+
+
+def fire_mixed(block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
+    """Finish any row, with a pass for each kind that is in it."""
+    if block.kinds[row] >= PRODUCT:
+        aggregate_otherwise(block, row, width, total)
+    for lane in range(width):
+        total[lane] = excitation(block, row * width + lane, total[lane])
+    squash_all(block, row, width, total)
+    for lane in range(width):
+        block.value[slot * width + lane] = total[lane]
+
+
 def activate(block: Block, width: i32, total: Floats) -> None:
     """Compute every row from the inputs in ``block.value``. ``total`` is scratch, one per lane."""
     for turn in range(block.n_hidden + block.n_outputs):
         hidden: bool = turn < block.n_hidden
         row: i32 = turn + block.n_outputs if hidden else turn - block.n_hidden
-        add_up(block, row, width, total)
-        if block.kinds[row] >= PRODUCT:
-            aggregate_otherwise(block, row, width, total)
-        for lane in range(width):
-            at: i32 = row * width + lane
-            total[lane] = block.bias[at] + mul(block.response[at], total[lane])
-        squash_all(block, row, width, total)
         slot: i32 = block.n_inputs + row + (block.lag if hidden else 0)
-        for lane in range(width):
-            block.value[slot * width + lane] = total[lane]
+        add_up(block, row, width, total)
+        if block.kinds[row] == SUM | CLAMPED:
+            fire_alike(CLAMPED, block, row, slot, width, total)
+        elif block.kinds[row] == SUM | SIGMOID:
+            fire_alike(SIGMOID, block, row, slot, width, total)
+        else:
+            fire_mixed(block, row, slot, width, total)
     if block.lag != 0:
         start: i32 = (block.n_inputs + block.n_outputs) * width
         for index in range(start, start + block.n_hidden * width):

@@ -227,8 +227,8 @@ def move(state: Runners, lane: i32) -> None:
     record(state, lane, spiked | fell | (touches ^ bounces))
 
 
-def look(state: Runners, lane: i32, table: Ints) -> None:
-    """Bring a dead runner back to its checkpoint, and fetch the words of its cell."""
+def respawn(state: Runners, lane: i32, table: Ints) -> None:
+    """Bring a runner that has just died back to its checkpoint."""
     if state.respawning[lane] != 0:
         spawn: i32 = state.level[lane] + SPAWNS + 2 * state.checkpoints[lane]
         state.x[lane] = table[spawn]
@@ -238,12 +238,26 @@ def look(state: Runners, lane: i32, table: Ints) -> None:
         state.held[lane] = 0
         state.pressed[lane] = 0
         state.footing[lane] = COYOTE_TICKS
+
+
+def locate(state: Runners, lane: i32) -> i32:
+    """Return where the words of the runner's cell are in the table."""
     row: i32 = max(state.y[lane] >> TILE_SHIFT, 0)  # the sky goes on above the table's top row
     cell: i32 = (state.x[lane] >> TILE_SHIFT) * state.n_rows[lane] + row
     word: i32 = state.cells[lane] + CELL_WORDS * cell
+    return word
+
+
+def fetch(state: Runners, lane: i32, table: Ints, word: i32) -> None:
     state.contact[lane] = table[word]
     state.sight[lane] = table[word + 1]
     state.enemy[lane] = table[word + 2]
+
+
+def look(state: Runners, lane: i32, table: Ints) -> None:
+    """Finish a tick. A block of lanes takes these steps apart, so that ``locate`` vectorises."""
+    respawn(state, lane, table)
+    fetch(state, lane, table, locate(state, lane))
 
 
 def reset(state: Runners, lane: i32, table: Ints, level: i32) -> None:
