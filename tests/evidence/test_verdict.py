@@ -77,6 +77,11 @@ def test_the_check_on_persistence(later, status):
     assert verdict.recommended == (status != "refuted")
 
 
+def test_the_advice_points_to_constants_that_beat_their_controller():
+    assert "did better still" in judge(pairs(AHEAD), constants=pairs(BEHIND)).advice
+    assert "did better still" not in judge(pairs(AHEAD), constants=pairs(LEVEL)).advice
+
+
 def test_each_further_look_halves_alpha_and_says_so():
     first, third = (judge(pairs([1.35, -0.65] * 20), look=look) for look in (1, 3))
     assert (first.outcome, third.outcome, third.alpha) == ("better", "inconclusive", 0.0125)

@@ -122,6 +122,11 @@ def test_a_changed_task_is_refused(folder):
         rs.resume(folder)
 
 
+def test_a_setting_added_since_the_run_was_stored_does_not_stop_it(old):
+    rewrite(old, "settings", 0, lambda x: x["task"]["options"]["neat"].pop("size_inertia"))
+    assert rs.verify(old) is None
+
+
 @pytest.mark.parametrize("part", ["game", "engine", "search"])
 def test_another_version_can_be_read_but_not_resumed_or_verified(old, part):
     def age(settings):

@@ -92,6 +92,7 @@ def reach_verdict(
         a.scores != b.scores for a, b in zip(*test.sides, strict=True)
     )
     clears = [share_interval(sum(side), count, alpha) for side in test.clears or ()]
+    control = mean_interval(constants.margins, alpha) if constants else None
 
     if min(failures) == 1:
         advice = "Every training failed, so nothing is known: no score was finite, or none in time."
@@ -102,6 +103,8 @@ def reach_verdict(
         )
     else:
         advice = _advice(outcome, margin, refuted)
+    if outcome == "better" and control and control.high < 0:
+        advice += " Its own average, held constant, did better still: try that with compare."
     if not enough:
         advice += f" An outcome needs {MIN_SEEDS} test seeds, not {count}: use {remedy}."
     if look > 1:
@@ -126,7 +129,7 @@ def reach_verdict(
         failures=failures[0],
         baseline_failures=failures[1],
         checks=checks,
-        against_constants=mean_interval(constants.margins, alpha) if constants else None,
+        against_constants=control,
         rewards_mattered=mattered,
         recommended=outcome == "better" and not refuted,
         advice=advice,

@@ -47,14 +47,22 @@ class Settings(msgspec.Struct, frozen=True):
             for x in (task.spec(), self.task)
         )
         for fields in (ours, theirs):
-            fields |= fields.pop("options") | {"rewards": list(fields["rewards"].items())}
+            rewards = [[name, sorted(each.items())] for name, each in fields["rewards"].items()]
+            fields |= fields.pop("options") | {"rewards": rewards}
             fields.pop("source", None)
         for name in theirs:
-            if ours.get(name) != theirs[name]:
+            if not _agrees(theirs[name], ours.get(name)):
                 raise ValueError(
                     f"the task has changed since the run began: its {name} was "
                     f"{theirs[name]!r:.200} and is now {ours.get(name)!r:.200}"
                 )
+
+
+def _agrees(stored: object, current: object) -> bool:
+    """Compare JSON values. A setting that was added after the run was stored is no change."""
+    if isinstance(stored, dict) and isinstance(current, dict):
+        return all(_agrees(value, current.get(key)) for key, value in stored.items())
+    return stored == current
 
 
 class Stage(msgspec.Struct, frozen=True):

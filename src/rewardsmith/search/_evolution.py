@@ -131,7 +131,7 @@ class Evolution:
             candidate_count=len(entrants) + 1,
             baseline_fitness=race.fitness(BASELINE),
             best_fitness=race.fitness(best),
-            mean_fitness=race.fitness(BASELINE) + self._lab.task.sign * mean(margins),
+            mean_fitness=mean([race.fitness(each) for each in entrants]),
             margin=race.margin(best),
             champion_meta_gen=champion.meta_gen,
             best_meta_fitness=champion.fitness,

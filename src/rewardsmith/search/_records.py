@@ -15,7 +15,7 @@ class MetaGenStats(Struct, frozen=True, kw_only=True):
         inner_seeds: The seeds of its rounds, all of which the baseline and the best ran.
         candidate_count: The controllers and the baseline.
         best_fitness: The best controller's mean objective.
-        mean_fitness: ``baseline_fitness`` moved by the controllers' mean paired margin.
+        mean_fitness: The mean over the controllers, each on the seeds that it ran.
         margin: The best controller's gain over the baseline; it may be negative.
         champion_meta_gen: When the champion took its title.
         best_meta_fitness: The champion's objective then, which is not the highest seen.
