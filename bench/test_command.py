@@ -41,6 +41,7 @@ def test_ctrl_c(benchmark, rate, tmp_path):
         process.send_signal(signal.SIGINT)
         return process.wait()
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # in case a shell left it ignored
     with subprocess.Popen(COMMAND, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         process.stderr.readline()  # the first line of progress
         assert benchmark.pedantic(stop) == 130

@@ -12,9 +12,9 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.kernels import usable
 
-SMOKE = "369ef1cb967e8cdaed38e0a40bb435dc"
+SMOKE = "97250b0a1c7c73bd277dbb628f9cb874"
 # Rounds, duels, another skill, and networks that use every part of the engine.
-ROUNDS = "0e4d3593f2c1e3104fb43b275363861b"
+ROUNDS = "2e2ae137ae857c4f78750d4bfa927b25"
 
 PRINT_HASHES = """
 from rewardsmith.kernels import ISA

@@ -13,8 +13,13 @@ from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from rewardsmith.learners.skyline._table import make_table
 from tests import strategies
 
-COMPILERS = {"cpython": lambda function: function, "numba": jit.Compiler(numba.njit)}
-each_way = pytest.mark.parametrize("compiled", COMPILERS.values(), ids=COMPILERS)
+each_way = pytest.mark.parametrize(
+    "compiled",
+    [
+        pytest.param(lambda function: function, id="cpython"),
+        pytest.param(jit.Compiler(numba.njit), id="numba", marks=pytest.mark.heavy),
+    ],
+)
 
 
 @each_way
