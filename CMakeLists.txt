@@ -17,6 +17,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-fno-loop-interchange -fno-loop-unroll-and-jam)
   # These turn a lane's simple choices into tangles of masks.
   add_compile_options(-fno-tree-pre -fno-thread-jumps)
+  add_compile_options(-funroll-loops)
 endif()
 
 # One source, one build for each instruction set. `scalar` is the yardstick in bench/.

@@ -54,7 +54,7 @@ def test_whole_trainings(benchmark, rate, isa, n_trainings):
 
 @pytest.mark.parametrize("n_populations", [1, 8])
 def test_lanes_against_one_agent_at_a_time(benchmark, ratio, scalar, n_populations):
-    """Generation 30 of one training, and of the eight that a search advances together."""
+    """Generation 30 of one training, and of eight that are advanced together."""
     cohort, _ = train(core, n_populations, 30)
     genes = [each for index in range(n_populations) for each in cohort.genes(index)]
     ours, theirs = (each.Troupe(world(each), SHAPE, genes) for each in (core, scalar))
@@ -66,8 +66,10 @@ def test_lanes_against_one_agent_at_a_time(benchmark, ratio, scalar, n_populatio
 
 
 def test_a_search_on_two_threads(benchmark, ratio):
+    """The README's first command."""
+
     def search(workers):
-        return rs.evolve(rs.skyline(rewards={"death_penalty": 100}), budget=600, workers=workers)
+        return rs.evolve(rs.skyline(rewards={"death_penalty": 100}), workers=workers)
 
     result = benchmark.pedantic(search, (2,), rounds=1)
     alone = search(1)

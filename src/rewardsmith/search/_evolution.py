@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from rewardsmith.learners.neat import Choice, Genome, Neat, NeatConfig, Trait
@@ -19,7 +18,7 @@ from rewardsmith.trial import (
 )
 
 from ._blend import blend
-from ._plan import Plan
+from ._plan import Plan, Round
 from ._race import BASELINE, Race, mean
 from ._records import MetaGenStats
 
@@ -114,9 +113,7 @@ class Evolution:
         entrants = self._enter(list(self._neat.ask()))
         seeds = seeds_from(Stream.SEARCH, self._seed, meta_gen, INNER_SEED_KEY)
 
-        race = Race(self._lab, self._baseline, entrants)
-        for n_controllers, n_seeds in plan.rounds:
-            race.run_round(n_controllers, list(islice(seeds, n_seeds)))
+        race = Race(self._lab, self._baseline, entrants, plan.rounds, seeds)
         best = race.ranking[0]
         self.rewards_mattered = self.rewards_mattered or race.rewards_mattered
         self.champion = champion = self._crown(race, entrants[best], plan.duel_seeds, seeds)
@@ -181,8 +178,7 @@ class Evolution:
             if holder.candidate == best:
                 return holder
             pair = {holder.candidate: holder.controller, best: challenger}
-            race = Race(self._lab, self._baseline, pair)
-            race.run_round(2, list(islice(seeds, n_duel_seeds)))
+            race = Race(self._lab, self._baseline, pair, [Round(2, n_duel_seeds)], seeds)
             if race.ranking[0] != best:
                 return holder
         elif holder and race.margin(best) <= holder.margin:

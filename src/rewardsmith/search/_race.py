@@ -1,10 +1,13 @@
 """Controllers and the baseline on shared seeds, with the hopeless dropped between rounds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from rewardsmith.evidence import n_failures, objectives
-from rewardsmith.trial import Lab, Schedule, Training
+from rewardsmith.trial import Job, Lab, Schedule, Training
+
+from ._plan import Round
 
 BASELINE = 0
 
@@ -16,21 +19,38 @@ def mean(values: Sequence[float]) -> float:
 class Race:
     """Each candidate has trained on the first so many of ``seeds``, and the baseline on all."""
 
-    def __init__(self, lab: Lab, baseline: Schedule, entrants: Mapping[int, Schedule]) -> None:
+    def __init__(
+        self,
+        lab: Lab,
+        baseline: Schedule,
+        entrants: Mapping[int, Schedule],
+        rounds: Sequence[Round],
+        seeds: Iterator[int],
+    ) -> None:
+        """Run the race."""
         self._lab = lab
         self._schedules = {BASELINE: baseline, **entrants}
         self._objectives: dict[int, list[float]] = {}
         self.trainings: dict[int, list[Training]] = {each: [] for each in self._schedules}
-        self.seeds: list[int] = []
+        self.seeds = list(islice(seeds, sum(each.seeds for each in rounds)))
         self.ranking = list(entrants)  # best first
+        n_seeds = 0
+        for n_controllers, more in rounds:
+            n_seeds += more
+            self._run_round(n_controllers, n_seeds)
 
-    def run_round(self, n_controllers: int, seeds: Sequence[int]) -> None:
-        """Train the leaders and the baseline on more seeds, and rank the leaders anew."""
+    def _run_round(self, n_controllers: int, n_seeds: int) -> None:
+        """Bring the leaders up to so many seeds, and rank them anew."""
         leaders = self.ranking[:n_controllers]
-        field = {each: self._schedules[each] for each in [BASELINE, *leaders]}
-        for candidate, trainings in self._lab.cross("search", field, seeds).items():
-            self.trainings[candidate] += trainings
-        self.seeds += seeds
+        # The baseline runs all of its seeds at once, which leaves batches that split evenly.
+        wanted = {BASELINE: len(self.seeds)} | dict.fromkeys(leaders, n_seeds)
+        jobs = [
+            Job("search", candidate, self._schedules[candidate], seed)
+            for candidate, count in wanted.items()
+            for seed in self.seeds[len(self.trainings[candidate]) : count]
+        ]
+        for job, training in zip(jobs, self._lab.run(jobs), strict=True):
+            self.trainings[job.candidate].append(training)
         filled = objectives(list(self.trainings.values()), self._lab.task.sign)
         self._objectives = dict(zip(self.trainings, filled, strict=True))
         # The sort is stable, so a tie goes to whoever was ahead, or entered first.

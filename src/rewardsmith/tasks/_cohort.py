@@ -7,7 +7,7 @@ from rewardsmith.learners.neat import Genome, NeatConfig
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import Genes
 
-GENOMES_PER_COHORT = 1200  # enough to keep the lanes over 90% busy
+GENOMES_PER_COHORT = 1500  # enough to keep the lanes over 90% busy
 
 
 def cohort_size(neat: NeatConfig, episodes: int = 1) -> int:

@@ -85,13 +85,11 @@ class Threads:
             self._pool.shutdown(cancel_futures=True)
 
     def _cohorts(self, orders: Sequence[Order]) -> Iterator[Sequence[Order]]:
-        """Split the orders into cohorts that shrink towards the end, so workers finish together."""
-        start = 0
-        while start < len(orders):
-            share = (len(orders) - start) // (2 * self._count - 1)
-            size = min(max(share, 1), self._task.cohort_size)
-            yield orders[start : start + size]
-            start += size
+        """Split the orders evenly, into as few cohorts as give each worker the same number."""
+        size = len(orders)
+        turns = -(-size // (self._count * self._task.cohort_size))
+        count = min(turns * self._count, size)
+        return (orders[at * size // count : (at + 1) * size // count] for at in range(count))
 
     def _train(self, orders: Sequence[Order]) -> list[tuple[int, Training]]:
         trials = [

@@ -56,7 +56,8 @@ def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
 
 
 def excitation(block: Block, at: i32, total: f32) -> f32:
-    return block.bias[at] + mul(block.response[at], total)
+    bias: f32 = block.bias[at]
+    return bias + mul(block.response[at], total)
 
 
 def fire_alike(kind: i32, block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
