@@ -29,10 +29,11 @@ def test_the_memory_of_a_smoke_run(benchmark, rate, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_trainings(benchmark, rate, tmp_path):
-    (tmp_path / "short.toml").write_text('population = 10\nskill = "novice"\n')
-    small = peak_megabytes(tmp_path, "short.toml", "--budget", "1000")
-    large = benchmark.pedantic(peak_megabytes, (tmp_path, "short.toml", "--budget", "10000"))
-    rate(large, f"MB for 10,000 trainings, against {small:.0f} for 1,000")
+    """Both budgets buy the most test seeds that any does; a verdict holds those in memory."""
+    (tmp_path / "short.toml").write_text('population = 4\nskill = "novice"\n')
+    small = peak_megabytes(tmp_path, "short.toml", "--budget", "20000")
+    large = benchmark.pedantic(peak_megabytes, (tmp_path, "short.toml", "--budget", "100000"))
+    rate(large, f"MB for 100,000 trainings, against {small:.0f} for 20,000")
     assert large < 1.25 * small
 
 

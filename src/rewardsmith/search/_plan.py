@@ -10,8 +10,12 @@ from rewardsmith.evidence import MIN_SEEDS
 MIN_BUDGET = 20
 MAX_BUDGET = 100_000_000
 VERDICT_BUDGET = 5 * MIN_SEEDS  # the least that buys a test of MIN_SEEDS
-MAX_TEST_SEEDS = 2000
 META_GENS = 24  # once a budget buys this many, more of it buys more seeds in each
+
+# A batch of trainings is held in memory, so past these a budget buys only more meta-generations.
+MAX_TEST_SEEDS = 2000
+MAX_VALIDATION_SEEDS = 400
+MAX_ROUND_SEEDS = 32
 
 
 class Round(NamedTuple):
@@ -76,11 +80,12 @@ def make_plan(budget: int, *, needs_pilot: bool, earlier: Plan | None = None) ->
     left = budget - pilot - 2 * test - test // 2 - 2 * persistence
 
     finalists = 2 if left < 100 else 4 if left < 1000 else 6
-    validation = max(left // 6 // finalists, 1)
+    validation = min(max(left // 6 // finalists, 1), MAX_VALIDATION_SEEDS)
     left -= finalists * validation
 
     population = earlier.population if earlier else _population(left)
-    rounds, duel = _rounds(population, max(left // (META_GENS * _cost(*_rounds(population, 1))), 1))
+    seeds = left // (META_GENS * _cost(*_rounds(population, 1)))
+    rounds, duel = _rounds(population, min(max(seeds, 1), MAX_ROUND_SEEDS))
     if left < 2 * _cost(rounds, duel):
         rounds, duel = rounds[:1], 0
     meta_gens = left // _cost(rounds, duel)
