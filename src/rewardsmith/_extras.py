@@ -5,4 +5,5 @@ from importlib.util import find_spec
 
 def require(module: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise ImportError(f"this needs {module}: pip install 'rewardsmith[{extra}]'", name=module)
+        advice = f"in rewardsmith's clone, run pip install '.[{extra}]'"
+        raise ImportError(f"this needs {module}: {advice}", name=module)

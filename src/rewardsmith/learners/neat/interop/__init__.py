@@ -3,7 +3,7 @@
 from importlib.metadata import distributions
 
 if not any(each.version.startswith("2.") for each in distributions(name="neat-python")):
-    raise ImportError("this needs neat-python 2.0: pip install 'rewardsmith[neat]'", name="neat")
+    raise ImportError("this needs neat-python 2.0: pip install 'neat-python==2.0.*'", name="neat")
 
 from ._configs import as_neat_python_config, build_config, neat_python_config
 from ._evolution import SeededEvolution
