@@ -108,5 +108,5 @@ def test_a_state_starts_from_zeros_and_an_overflow_ranks_last():
 
 def test_a_missing_numba_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    with pytest.raises(ImportError, match=r"rewardsmith\[numba\]"):
+    with pytest.raises(ImportError, match=r"pip install .\.\[numba\]"):
         task()
