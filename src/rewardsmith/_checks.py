@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Integral, Real
 
 
@@ -32,16 +33,15 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def finite(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not value < 1e308
-        or value <= -1e308
-    ):
+    number = math.nan
+    if isinstance(value, Real) and not isinstance(value, bool):
+        with suppress(OverflowError):  # an integer beyond any float
+            number = float(value)
+    if not math.isfinite(number):
         raise ValueError(f"{name} must be a finite number, not {value!r}")
-    if not low <= float(value) <= high:
+    if not low <= number <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
-    return float(value)
+    return number
 
 
 def seed(value: object) -> int:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,6 +94,13 @@ def test_an_answer_maps_to_a_reward(reward, values):
 def test_a_reward_that_makes_no_sense_is_refused(fields):
     with pytest.raises(ValueError, match=r"reward|range"):
         rs.Reward(*fields)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_reward_may_be_any_kind_of_number_that_fits_a_float():
+    assert rs.train(TASK, {"a": np.float32(0.5), "b": np.int8(3)})[0] == {"a": 0.5, "b": 3}
+    with pytest.raises(ValueError, match="finite"):
+        rs.train(TASK, {"a": 10**400})
 
 
 def test_a_table_and_plain_numbers_are_schedules():
