@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from msgspec import Struct
 
@@ -32,7 +33,7 @@ def mean_interval(values: Sequence[float], alpha: float) -> Interval:
     skewness of the t statistic. So skew may widen the interval but never narrows it.
     """
     count = len(values)
-    mean = math.fsum(values) / count
+    mean = fmean(values)
     if min(values) == max(values):
         return Interval(values[0], values[0], values[0], count)
     unit = max(abs(value - mean) for value in values)  # keeps cubes within range at any scale

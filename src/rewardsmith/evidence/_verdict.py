@@ -1,6 +1,6 @@
 """The verdict on a schedule, from its test against the baseline."""
 
-import math
+from statistics import fmean
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -122,8 +122,8 @@ def reach_verdict(
         look=look,
         won=sum(each > 0 for each in test.margins) / count,
         tied=test.margins.count(0) / count,
-        mean=math.fsum(test.objectives[0]) / count,
-        baseline_mean=math.fsum(test.objectives[1]) / count,
+        mean=fmean(test.objectives[0]),
+        baseline_mean=fmean(test.objectives[1]),
         clears=clears[0] if clears else None,
         baseline_clears=clears[1] if clears else None,
         failures=failures[0],

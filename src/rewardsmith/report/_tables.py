@@ -1,9 +1,9 @@
 """The data behind each chart, as flat rows that ``pandas.DataFrame`` takes."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from statistics import fmean
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -46,7 +46,7 @@ def learning(result: Result) -> Iterator[Row]:
             yield {
                 "side": side,
                 "generation": at,
-                "mean": math.fsum(scores) / len(scores),
+                "mean": fmean(scores),
                 **_ends(mean_interval(scores, ALPHA) if has_band else None),
                 "seeds": len(scores),
             }

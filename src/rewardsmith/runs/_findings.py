@@ -1,7 +1,7 @@
 """What a run's trainings show beside its verdict: a plain table, and whether seeds are followed."""
 
-import math
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from rewardsmith.search import Conclusion
 from rewardsmith.trial import Table, TaskSpec, Training
@@ -32,7 +32,7 @@ def mean_table(task: TaskSpec, end: Conclusion, entries: Iterable[Entry]) -> Tab
 
 def _mean(values: Sequence[float]) -> float:
     """Return the mean, which rounding may not carry out of a reward's range."""
-    return min(max(math.fsum(values) / len(values), min(values)), max(values))
+    return min(max(fmean(values), min(values)), max(values))
 
 
 def ignored_seed(entries: Iterable[Entry]) -> bool:

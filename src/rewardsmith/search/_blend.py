@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from msgspec import structs
 
 from rewardsmith.learners.neat import Genome
-
-from ._race import mean
 
 
 def blend(frame: Genome, genomes: Sequence[Genome]) -> Genome:
@@ -25,7 +24,7 @@ def blend(frame: Genome, genomes: Sequence[Genome]) -> Genome:
             weights[each.source, each.target, each.enabled].append(each.weight)
 
     def average(values: list[float]) -> float:
-        return float(np.float32(mean(values)))
+        return float(np.float32(fmean(values)))
 
     nodes = [structs.replace(node, bias=average(biases[node.key])) for node in frame.nodes]
     connections = [

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from statistics import fmean
 from typing import NamedTuple
 
 from rewardsmith.learners.neat import Choice, Genome, Neat, NeatConfig, Trait
@@ -19,7 +20,7 @@ from rewardsmith.trial import (
 
 from ._blend import blend
 from ._plan import Plan, Round
-from ._race import BASELINE, Race, mean
+from ._race import BASELINE, Race
 from ._records import MetaGenStats
 
 INNER_SEED_KEY = 0x1177
@@ -128,7 +129,7 @@ class Evolution:
             candidate_count=len(entrants) + 1,
             baseline_fitness=race.fitness(BASELINE),
             best_fitness=race.fitness(best),
-            mean_fitness=mean([race.fitness(each) for each in entrants]),
+            mean_fitness=fmean([race.fitness(each) for each in entrants]),
             margin=race.margin(best),
             champion_meta_gen=champion.meta_gen,
             best_meta_fitness=champion.fitness,

@@ -2,10 +2,11 @@
 
 import math
 from itertools import islice
+from statistics import fmean
 
 from rewardsmith.trial import Lab, Scale, Stream, as_schedule, seeds_from
 
-from ._race import BASELINE, mean
+from ._race import BASELINE
 
 PILOT_KEY = 0x9110
 DEVIATIONS_AT_FULL_SCALE = 3
@@ -23,10 +24,10 @@ def find_scale(lab: Lab, seed: int, n_seeds: int) -> Scale:
     scores = [score for each in trainings for score in each.scores if score is not None]
     if not scores:
         raise ValueError("the hand-tuned rewards gave no finite score in any pilot training")
-    centre = mean(scores)
+    centre = fmean(scores)
     if min(scores) == max(scores):
         return Scale(scores[0], task.sign * (abs(scores[0]) or 1.0))
     unit = max(scores) - min(scores)  # keeps the squares within range
     deviations = [(score - centre) / unit for score in scores]
-    spread = unit * math.sqrt(mean([each * each for each in deviations]))
+    spread = unit * math.sqrt(fmean([each * each for each in deviations]))
     return Scale(centre, task.sign * DEVIATIONS_AT_FULL_SCALE * spread)

@@ -1,8 +1,8 @@
 """Controllers and the baseline on shared seeds, with the hopeless dropped between rounds."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from statistics import fmean
 
 from rewardsmith.evidence import n_failures, objectives
 from rewardsmith.trial import Job, Lab, Schedule, Training
@@ -10,10 +10,6 @@ from rewardsmith.trial import Job, Lab, Schedule, Training
 from ._plan import Round
 
 BASELINE = 0
-
-
-def mean(values: Sequence[float]) -> float:
-    return math.fsum(values) / len(values)  # fsum is exact, so the same in every Python
 
 
 class Race:
@@ -59,11 +55,11 @@ class Race:
         )
 
     def fitness(self, candidate: int) -> float:
-        return mean(self._objectives[candidate])
+        return fmean(self._objectives[candidate])
 
     def margin(self, candidate: int) -> float:
         """Return the gain over the baseline, on the seeds that this candidate ran."""
-        paired = mean(self._objectives[BASELINE][: len(self.trainings[candidate])])
+        paired = fmean(self._objectives[BASELINE][: len(self.trainings[candidate])])
         return self._lab.task.sign * (self.fitness(candidate) - paired) + 0.0
 
     def n_clears(self, candidate: int) -> int:

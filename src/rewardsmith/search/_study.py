@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from itertools import islice
+from statistics import fmean
 
 from rewardsmith.evidence import Pairs, Verdict, n_failures, objectives, reach_verdict
 from rewardsmith.trial import Controller, Lab, Stream, Training, as_schedule, seeds_from
@@ -11,7 +12,7 @@ from ._evolution import Evolution
 from ._observer import Observer
 from ._pilot import find_scale
 from ._plan import VERDICT_BUDGET, Plan
-from ._race import BASELINE, mean
+from ._race import BASELINE
 from ._records import Conclusion, MetaGenStats
 
 PERSISTENCE_KEY = 0x9E45
@@ -38,7 +39,7 @@ class Study:
         evolution = self._search(plan)
         candidate, controller, trainings = self._validate(plan, evolution)
         answers = zip(*(each.mean_t for each in trainings), strict=True)
-        constants = controller.rewards_at([mean(each) for each in answers])
+        constants = controller.rewards_at([fmean(each) for each in answers])
         verdict = None
         if plan.test_seeds:
             remedy = (
@@ -83,7 +84,7 @@ class Study:
         sign = self._lab.task.sign
         scores = dict(zip(trainings, objectives(list(trainings.values()), sign), strict=True))
         chosen = min(
-            finalists, key=lambda each: (n_failures(trainings[each]), -sign * mean(scores[each]))
+            finalists, key=lambda each: (n_failures(trainings[each]), -sign * fmean(scores[each]))
         )
         return chosen, finalists[chosen], trainings[chosen]
 

@@ -1,7 +1,7 @@
 """A task made from an experiment that runs on neat-python itself."""
 
-import math
 from collections.abc import Callable, Mapping
+from statistics import fmean
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from rewardsmith.trial import Progress, Reward
@@ -46,7 +46,7 @@ class NeatPythonLearner:
             lambda genomes, config: evaluate(genomes, config, self._rewards)
         )
         best = max(scores) if sign > 0 else min(scores)
-        return Progress(best, mean=math.fsum(scores) / len(scores), diversity=diversity)
+        return Progress(best, mean=fmean(scores), diversity=diversity)
 
 
 def neat_python_task(

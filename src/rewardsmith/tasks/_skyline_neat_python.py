@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, ClassVar
 
 from rewardsmith.kernels import core
@@ -53,7 +54,7 @@ class NeatPythonSkylineTask(SkylineTask):
             ticks, scores, successes, failures, *_ = zip(*rows, strict=True)
             leaders.append(max(map(SkylineAgent, ours, map(Outcome.from_native, rows)), key=_merit))
             trial.ticks += int(math.fsum(ticks))
-            means = [math.fsum(each) / len(rows) for each in (scores, successes, failures)]
+            means = [fmean(each) for each in (scores, successes, failures)]
             diversity = min(evolution.n_species / SPECIES_AT_FULL_DIVERSITY, 1.0)
             trial.follow([[max(scores), *means, diversity]])
 
