@@ -27,12 +27,8 @@ class Rerun:
         spec = result.settings.task
         if spec.kind not in BUILT_IN:
             raise ValueError("its task is not built in, and a report never runs a task's own code")
-        for part, version in BUILT_IN[spec.kind].versions.items():
-            if spec.versions.get(part) != version:
-                raise ValueError(
-                    f"it was made with {part} version {spec.versions.get(part)} (rewardsmith "
-                    f"{result.settings.release}), and this is {part} version {version}"
-                )
+        if difference := result.settings.other_version(BUILT_IN[spec.kind].versions):
+            raise ValueError(f"it was {difference}")
         test = pairs(result)
         self.task = BUILT_IN[spec.kind].restore(spec)
         self.seeds = result.sides.seeds

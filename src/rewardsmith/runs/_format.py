@@ -31,14 +31,22 @@ class Settings(msgspec.Struct, frozen=True):
     def versions(self) -> dict[str, int]:
         return self.task.versions | {"search": self.search_version}
 
-    def check_versions(self, current: Mapping[str, int]) -> None:
-        for part, version in {**current, "search": SEARCH_VERSION}.items():
+    def other_version(self, current: Mapping[str, int]) -> str | None:
+        """Say which of these parts the run had another version of, if any."""
+        for part, version in current.items():
             if self.versions.get(part) != version:
-                raise ValueError(
-                    f"the run was made with {part} version {self.versions.get(part)} (rewardsmith "
-                    f"{self.release}) and this is {part} version {version}, which gives other "
-                    "bytes. It can be read, but only that release can resume or verify it."
+                return (
+                    f"made with {part} version {self.versions.get(part)} (rewardsmith "
+                    f"{self.release}), and this is {part} version {version}"
                 )
+        return None
+
+    def check_versions(self, current: Mapping[str, int]) -> None:
+        if difference := self.other_version({**current, "search": SEARCH_VERSION}):
+            raise ValueError(
+                f"the run was {difference}, which gives other bytes. "
+                "It can be read, but only that release can resume or verify it."
+            )
 
     def check_task(self, task: BaseTask) -> None:
         """Refuse a task that is not the one that the run began with."""
