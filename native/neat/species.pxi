@@ -9,7 +9,7 @@ cdef int find_species(Evolution* it, const Genome* genome, int parents) except -
 
     With `inherit_species`, it wins whenever it fits.
     """
-    cdef bint full = it.n_species == it.max_species  # then the nearest must do, however far
+    cdef bint full = it.n_species == it.settings.max_species  # then the nearest must do
     cdef int index, closest = 0 if full else -1
     cdef float apart, least = INFINITY if full else it.threshold
     if parents >= 0:
@@ -88,7 +88,7 @@ cdef int speciate(Evolution* it) except -1 nogil:
         if not placed[index]:
             it.about[index].species = find_species(it, it.genomes + index, it.about[index].species)
     keep_species(it)
-    cdef int target = min(it.settings.target_species, it.max_species)
+    cdef int target = min(it.settings.target_species, it.settings.max_species)
     if target and it.n_species != target:
         it.threshold *= <float>1.125 if it.n_species > target else <float>0.875
         it.threshold = max(it.threshold, <float>1e-3)

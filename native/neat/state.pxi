@@ -32,7 +32,6 @@ cdef struct Evolution:
     Inventions inventions
     Species* species
     int n_species
-    int max_species
     int next_species_id
     float threshold
     bint extinct  # the generation last judged is to be replaced by a fresh one
@@ -66,10 +65,9 @@ cdef int allocate_evolution(
     it.scratch = <int*>take(arena, size, sizeof(int))
     it.keys = <double*>take(arena, size, sizeof(double))
     it.measure = <double*>take(arena, n_terms, sizeof(double))
-    it.max_species = settings.max_species
-    it.species = <Species*>take(arena, it.max_species, sizeof(Species))
-    cdef double* records = <double*>take(arena, <size_t>it.max_species * n_terms, sizeof(double))
-    for index in range(it.max_species):
+    it.species = <Species*>take(arena, it.settings.max_species, sizeof(Species))
+    cdef double* records = <double*>take(arena, it.settings.max_species, n_terms * sizeof(double))
+    for index in range(it.settings.max_species):
         it.species[index].record = records + <size_t>index * n_terms
     while n_entries < 2 * size:
         n_entries *= 2
@@ -87,6 +85,6 @@ cdef void free_evolution(Evolution* it) noexcept nogil:
         for index in range(it.settings.population):
             free_genome(it.genomes + index)
             free_genome(it.children + index)
-        for index in range(it.max_species):
+        for index in range(it.settings.max_species):
             free_genome(&it.species[index].representative)
     release(&it.arena)

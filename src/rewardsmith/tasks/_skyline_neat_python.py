@@ -23,10 +23,6 @@ class NeatPythonSkylineTask(SkylineTask):
     presets: ClassVar = {"quick": 300, "full": 3000}
     is_native = False
 
-    def __init__(self, *settings: Any) -> None:
-        super().__init__(*settings)
-        self.cohort_size = 1  # trainings gain nothing from sharing the lanes
-
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
         return [self._learn_one(trial)[0] for trial in trials]
 

@@ -42,10 +42,9 @@ LIVES = 3
 STALL_TICKS = 120  # without a new furthest pixel in this life
 
 # Half a body plus a tick's travel stays under a tile, so a move never leaves the 3 x 3 maps.
+# A level's limits keep running within 12 px a tick and jumping within 16.
 HALF_WIDTH = 10 * PIXEL
 HALF_HEIGHT = 14 * PIXEL
-MAX_RUN_SPEED = 12 * PIXEL
-MAX_JUMP_SPEED = 16 * PIXEL
 FALL_SPEED = 12 * PIXEL
 
 RISE_GRAVITY = 128  # while jump is held
