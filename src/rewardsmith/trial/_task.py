@@ -20,6 +20,7 @@ from ._steering import Schedule
 from ._trial import Training, Trial
 
 Direction = Literal["max", "min"]
+DEVICES = ("cpu", "cuda")
 
 
 class TaskSpec(Struct, frozen=True, omit_defaults=True):
@@ -96,6 +97,15 @@ class BaseTask(ABC):
 
     def for_smoke(self) -> Self:
         """Return the task as the smoke preset runs it."""
+        return self
+
+    def on(self, device: str) -> Self:
+        """Return the task as it trains on ``device``, which changes none of its results."""
+        if _checks.choice("device", device, DEVICES) == "cuda":
+            raise ValueError(
+                "device 'cuda' moves only NEAT's rollouts to the GPU (Skyline Run and Numba "
+                "worlds); a learner in Python picks its own device, so leave this one at 'cpu'"
+            )
         return self
 
     @property

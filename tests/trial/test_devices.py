@@ -1,0 +1,14 @@
+"""Choosing where a task trains."""
+
+import pytest
+
+import rewardsmith as rs
+
+
+def test_a_task_without_rollouts_stays_on_the_cpu_and_says_why():
+    task = rs.hungry_thirsty()
+    assert task.on("cpu") is task
+    with pytest.raises(ValueError, match=r"only NEAT's rollouts.*picks its own device"):
+        task.on("cuda")
+    with pytest.raises(ValueError, match=r"unknown device 'gpu'.*cpu, cuda"):
+        task.on("gpu")
