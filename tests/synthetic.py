@@ -3,8 +3,10 @@
 Any change of the rewards reshuffles a learner's noise, as it does in a real training.
 """
 
+import copy
 import math
 import random
+from statistics import NormalDist
 
 import rewardsmith as rs
 
@@ -78,3 +80,39 @@ def changing_gain(octaves):
 def with_noise(gain):
     """Add noise with a standard deviation of 1, the size of the whole gain."""
     return lambda octaves, noise: gain(octaves) + noise.gauss(0, 1)
+
+
+class Drifting:
+    """A learner that gains most when `a` falls from 2.8 to 0.35 times its value and `b` is halved.
+
+    `c` is right as it is and `d` does nothing. The best schedule ends 1 ahead of the hand-tuned
+    rewards and the best constants 4/9, while the noise of a whole training has a deviation of 1.
+    """
+
+    GENERATIONS, PERIOD = 20, 5
+    BEST_A = (1.5, 0.5, -0.5, -1.5)  # in octaves, by period
+    BEST_CONSTANTS = 4 / 9
+
+    def __init__(self, seed):
+        self.seed, self.generation, self.gain, self.noise = seed, 0, 0.0, 0.0
+
+    def set_rewards(self, rewards):
+        self.octaves = [math.log2(rewards[name] / HAND_TUNED[name]) for name in HAND_TUNED]
+
+    def step(self):
+        best = self.BEST_A[self.generation // self.PERIOD], -1, 0
+        self.gain += sum(x * (2 * y - x) for x, y in zip(self.octaves, best, strict=False)) / 45
+        self.seed = hash((self.seed, *self.octaves))
+        self.noise += NormalDist().inv_cdf((self.seed % 999_983 + 0.5) / 999_983) / 20**0.5
+        self.generation += 1
+        return rs.Progress(self.gain + self.noise)
+
+    def copy(self, seed):
+        twin = copy.copy(self)
+        twin.seed = seed
+        return twin
+
+
+def drifting():
+    lengths = {"generations": Drifting.GENERATIONS, "period": Drifting.PERIOD}
+    return rs.Task(Drifting, rewards=HAND_TUNED, objective="final", **lengths)
