@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Exit, Option
 
@@ -45,6 +45,7 @@ def evolve(
     ] = False,
     seed: options.Seed = 7,
     workers: options.Workers = None,
+    device: options.Device = "cpu",
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder.  [default: a new one in runs/]")
     ] = None,
@@ -68,6 +69,7 @@ def evolve(
         _summary.print_plan(plan, as_json)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
+    venue: dict[str, Any] = {"workers": study.workers, "device": study.device or "cpu"}
     with own_code(), _resumable(folder):
         with Display() as display:
             result = runs.evolve(
@@ -75,18 +77,14 @@ def evolve(
                 seed=study.seed,
                 preset=study.preset,
                 budget=study.budget,
-                workers=study.workers,
                 out=folder,
                 observers=[display],
+                **venue,
             )
         for more in study.extensions:
             with Display() as display:
                 result = runs.resume(
-                    folder,
-                    task=chosen,
-                    budget=more.budget,
-                    workers=study.workers,
-                    observers=[display],
+                    folder, task=chosen, budget=more.budget, observers=[display], **venue
                 )
     _print(result, as_json)
 
@@ -97,7 +95,7 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
 
     typed = {
         name: context.params[name]
-        for name in ("task", "seed", "preset", "budget", "workers", "out")
+        for name in ("task", "seed", "preset", "budget", "workers", "device", "out")
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
     study = StudyFile.load(file, typed.get("task")) if file else StudyFile()
@@ -113,6 +111,7 @@ def resume(
     ] = None,
     task: MovedTask = None,
     workers: options.Workers = None,
+    device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Finish an interrupted run, or extend a finished one."""
@@ -121,7 +120,9 @@ def resume(
     from ._display import Display
 
     with own_code(), _resumable(folder), Display() as display:
-        result = runs.resume(folder, task=task, budget=budget, workers=workers, observers=[display])
+        result = runs.resume(
+            folder, task=task, budget=budget, workers=workers, device=device, observers=[display]
+        )
     _print(result, as_json)
 
 

@@ -21,6 +21,7 @@ def verify(
     folder: options.RunFolder,
     task: MovedTask = None,
     workers: options.Workers = None,
+    device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Recompute a run and compare the bytes. Exits with 1 at the first difference."""
@@ -29,7 +30,9 @@ def verify(
     from ._display import Display
 
     with own_code(), Display() as display:
-        difference = runs.verify(folder, task=task, workers=workers, observers=[display])
+        difference = runs.verify(
+            folder, task=task, workers=workers, device=device, observers=[display]
+        )
     with runs.Run(folder) as run:
         retrained = run.is_repeatable
     if as_json:

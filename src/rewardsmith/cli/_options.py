@@ -40,6 +40,9 @@ Workers = Annotated[
         metavar="N", help="Trainings at once.  [default: one for each core, or 1 for Python code]"
     ),
 ]
+Device = Annotated[
+    str, Option(metavar="NAME", help="cpu, or cuda for a GPU. The result is the same.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 

@@ -20,13 +20,14 @@ from rewardsmith.search import (
     make_plan,
 )
 from rewardsmith.tasks import current_versions, find_task, restore_task
-from rewardsmith.trial import BaseTask, Lab, check_workers
+from rewardsmith.trial import BaseTask
 
 from ._format import Settings, Stage
 from ._reader import Run
 from ._result import Result
 from ._sides import Keeper
 from ._study_file import StudyFile
+from ._venue import Venue
 from ._writer import Writer, created, locked
 
 PathLike = str | os.PathLike[str]
@@ -43,6 +44,7 @@ def evolve(
     preset: str | None = ...,
     budget: int | None = ...,
     workers: int | None = ...,
+    device: str = ...,
     out: PathLike | None = ...,
     observers: Sequence[Observer] = ...,
     dry_run: Literal[False] = ...,
@@ -58,6 +60,7 @@ def evolve(
     preset: str | None = None,
     budget: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
     out: PathLike | None = None,
     observers: Sequence[Observer] = (),
     dry_run: bool = False,
@@ -69,6 +72,7 @@ def evolve(
         preset: ``"smoke"``, which tests nothing, ``"quick"`` (the default) or ``"full"``.
         budget: The most trainings to spend on all phases, in place of a preset's.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
+        device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
         out: A folder to keep the run in. Without one, nothing is written.
         observers: Told of each step, to show progress.
         dry_run: Train nothing, and return how the budget would be split.
@@ -81,7 +85,7 @@ def evolve(
         raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
     if all(reward.is_fixed for reward in task.rewards.values()):
         raise ValueError("no reward can move: each is a plain 0 or has low == high")
-    check_workers(workers)
+    venue = Venue(workers, device)
     seed = _checks.seed(seed)
     name = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
     given = task
@@ -98,12 +102,13 @@ def evolve(
     if dry_run:
         return plan
 
+    task = venue.admit(task)
     stage = Stage(int(total), plan)
     sized_by = name if budget is None else None
     settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"))
     if out is None:
         start, keeper = time.perf_counter(), Keeper()
-        study = conduct(task, seed, [stage], workers, [keeper, *observers])
+        study = conduct(task, seed, [stage], venue, [keeper, *observers])
         seconds = time.perf_counter() - start
         return Result.of(
             study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
@@ -111,7 +116,7 @@ def evolve(
     size = {"preset": name} if budget is None else {"budget": stage.budget}
     file = StudyFile.of(given, seed=seed, workers=workers and int(workers), **size)
     with created(Path(out), settings, stage, file.to_bytes()), Run(out) as run:
-        return _carry_on(run, task, None, workers, observers)
+        return _carry_on(run, task, None, venue, observers)
 
 
 def resume(
@@ -120,6 +125,7 @@ def resume(
     task: BaseTask | str | None = None,
     budget: int | None = None,
     workers: int | None = None,
+    device: str = "cpu",
     observers: Sequence[Observer] = (),
 ) -> Result:
     """Finish an interrupted run, with the bytes that it would have had.
@@ -131,11 +137,12 @@ def resume(
     Raises:
         ValueError: The run is damaged, in use, or from other versions, or the task has changed.
     """
-    check_workers(workers)
+    venue = Venue(workers, device)
     with Run(path) as run:
         run.check()
         with locked(run.path):
-            return _carry_on(run, task_of(run, task), _extension(run, budget), workers, observers)
+            admitted = venue.admit(task_of(run, task))
+            return _carry_on(run, admitted, _extension(run, budget), venue, observers)
 
 
 def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
@@ -155,13 +162,13 @@ def conduct(
     task: BaseTask,
     seed: int,
     stages: Sequence[Stage],
-    workers: int | None,
+    venue: Venue,
     observers: Sequence[Observer],
     folder: Path | None = None,
 ) -> Study:
     for observer in observers:
         observer.planned([stage.plan for stage in stages])
-    with Lab(task, workers, observers, folder) as lab:
+    with venue.lab(task, observers, folder) as lab:
         study = Study(lab, seed, observers)
         for stage in stages:
             study.run_stage(stage.plan, stage.budget)
@@ -184,13 +191,13 @@ def _carry_on(
     run: Run,
     task: BaseTask,
     extension: Stage | None,
-    workers: int | None,
+    venue: Venue,
     observers: Sequence[Observer],
 ) -> Result:
     with Writer(run) as writer:
         if extension:
             writer.add_stage(extension)
         conduct(
-            task, run.settings.seed, run.stages, workers, [writer, *observers], run.path / "trials"
+            task, run.settings.seed, run.stages, venue, [writer, *observers], run.path / "trials"
         )
     return run.result()

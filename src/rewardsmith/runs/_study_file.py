@@ -39,6 +39,7 @@ class StudyFile:
     preset: str | None = None
     budget: int | None = None
     workers: int | None = None
+    device: str | None = None
     out: str | None = None
     rewards: Mapping[str, float | Reward] = field(default_factory=dict)
     extensions: Sequence[Extension] = ()

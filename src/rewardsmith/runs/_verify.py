@@ -7,13 +7,14 @@ from typing import Any
 
 from rewardsmith.search import Observer
 from rewardsmith.tasks import current_versions
-from rewardsmith.trial import BaseTask, Controller, Job, Training, check_workers
+from rewardsmith.trial import BaseTask, Controller, Job, Training
 
 from . import _format
 from ._evolve import PathLike, conduct, task_of
 from ._reader import Run
 from ._recorder import Recorder
 from ._replay import StoredTask
+from ._venue import Venue
 
 RECORD_NAMES = {
     "candidates": "candidate",
@@ -103,6 +104,7 @@ def verify(
     *,
     task: BaseTask | str | None = None,
     workers: int | None = None,
+    device: str = "cpu",
     observers: Sequence[Observer] = (),
 ) -> str | None:
     """Train a run again, as far as it got, and return its first difference; None if there is none.
@@ -115,13 +117,13 @@ def verify(
     Raises:
         ValueError: The run is damaged or from other versions, or the task has changed.
     """
-    check_workers(workers)
+    venue = Venue(workers, device)
     with Run(path) as run:
         run.check()
-        task, is_finished = _task_to_check(run, task), run.is_finished
+        task, is_finished = venue.admit(_task_to_check(run, task)), run.is_finished
         comparer = _Comparer(run, task)
         try:
-            conduct(task, run.settings.seed, run.stages, workers, [comparer, *observers])
+            conduct(task, run.settings.seed, run.stages, venue, [comparer, *observers])
         except _StopError as stop:
             return str(stop) or None
         for table, n_left in comparer.n_left.items():
