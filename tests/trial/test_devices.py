@@ -2,11 +2,11 @@
 
 import pytest
 
-import rewardsmith as rs
+from rewardsmith.tasks import hungry_thirsty
 
 
 def test_a_task_without_rollouts_stays_on_the_cpu_and_says_why():
-    task = rs.hungry_thirsty()
+    task = hungry_thirsty()
     assert task.on("cpu") is task
     with pytest.raises(ValueError, match=r"only NEAT's rollouts.*picks its own device"):
         task.on("cuda")
