@@ -24,7 +24,9 @@ FORMAT_VERSION = 1
 MAX_GENERATIONS = 10_000_000
 
 
-class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+class Controller(
+    msgspec.Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_fields=True
+):
     """An evolved reward schedule, with all that it needs to run.
 
     Attributes:
@@ -32,6 +34,8 @@ class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
         horizon: The planned length of a training. Past it, the controller goes on answering.
         period: Generations from one answer to the next.
         scale: How scores are scaled for its inputs.
+        timetable: If the search fixed its answers in advance, a row of them for each period. The
+            last row holds to the end, and the network is not asked.
     """
 
     rewards: dict[str, Reward]
@@ -39,6 +43,7 @@ class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
     period: int
     scale: Scale
     genome: Genome
+    timetable: tuple[tuple[float, ...], ...] = ()
 
     def __post_init__(self) -> None:
         _checks.whole("horizon", self.horizon, 1, MAX_GENERATIONS)
@@ -51,14 +56,20 @@ class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
             )
         if genome.recurrent:
             raise ValueError("a controller's genome must be feed-forward")
+        for row in self.timetable:
+            if len(row) != n_rewards or not all(-1 <= t <= 1 for t in row):
+                raise ValueError(f"a timetable's row is {n_rewards} answers within ±1, not {row}")
 
     @cached_property
     def _network(self) -> "Network":
         return self.genome.network()
 
     def answer(self, steering: Steering) -> dict[str, float]:
-        inputs = steering.signals(self.horizon) + (steering.t or [0.0] * len(self.rewards))
-        steering.t = list(map(core.exact_tanh, self._network.activate(inputs)))
+        if rows := self.timetable:
+            steering.t = list(rows[min(steering.generation // self.period, len(rows) - 1)])
+        else:
+            inputs = steering.signals(self.horizon) + (steering.t or [0.0] * len(self.rewards))
+            steering.t = list(map(core.exact_tanh, self._network.activate(inputs)))
         return self.rewards_at(steering.t)
 
     def rewards_at(self, t: list[float]) -> dict[str, float]:
@@ -86,7 +97,7 @@ class Controller(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the controller as JSON. A file that is there is replaced whole or not at all."""
-        fields = {"format": FORMAT, "version": FORMAT_VERSION} | msgspec.structs.asdict(self)
+        fields = {"format": FORMAT, "version": FORMAT_VERSION} | msgspec.to_builtins(self)
         _files.replace(Path(path), msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
     @classmethod
