@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from rewardsmith.learners.neat import Genome
-from rewardsmith.search import SEARCH_VERSION, Plan
+from rewardsmith.search import DEFAULT_SEARCH, SEARCH_VERSION, Plan, Timetable
 from rewardsmith.trial import BaseTask, TaskSpec, Training
 
 DATABASE = "run.sqlite"
@@ -26,6 +26,7 @@ class Settings(msgspec.Struct, frozen=True):
     preset: str | None
     search_version: int
     release: str  # of rewardsmith, for the reader: it is the versions that are compared
+    search: str = DEFAULT_SEARCH
 
     @property
     def versions(self) -> dict[str, int]:
@@ -80,9 +81,12 @@ class Stage(msgspec.Struct, frozen=True):
     plan: Plan
 
 
-class Candidate(msgspec.Struct, frozen=True):
+class Candidate(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A controller that a search proposed: its network, or else its timetable."""
+
     meta_gen: int
-    genome: Genome
+    genome: Genome | None = None
+    timetable: Timetable = ()
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):

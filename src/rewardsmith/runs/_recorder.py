@@ -2,20 +2,31 @@
 
 from abc import ABC, abstractmethod
 
-from rewardsmith.search import Conclusion, MetaGenStats, Observer
+from rewardsmith.search import Conclusion, MetaGenStats, Observer, Timetable
 from rewardsmith.trial import Controller, Job, Training
 
 from ._format import Candidate, Entry, encode
+from ._reader import Run
 
 
 class Recorder(Observer, ABC):
     """Hands each record to ``take``: the writer stores it, and ``verify`` compares it."""
 
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
     @abstractmethod
     def take(self, table: str, number: int, body: str) -> None: ...
 
+    def recall_timetable(self, candidate: int) -> Timetable:
+        """CMA-ES may draw other candidates with another BLAS, and the trainings are of these."""
+        stored = self._run.records("candidates", Candidate, candidate, candidate + 1)
+        return next((each.timetable for _, each in stored), ())
+
     def proposed(self, candidate: int, meta_gen: int, controller: Controller) -> None:
-        self.take("candidates", candidate, encode(Candidate(meta_gen, controller.genome)))
+        genome = None if controller.timetable else controller.genome
+        record = Candidate(meta_gen, genome, controller.timetable)
+        self.take("candidates", candidate, encode(record))
 
     def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
         if not recalled:

@@ -33,7 +33,7 @@ class _Comparer(Recorder):
     """Compares each record, and hands back as stored the trainings that cannot be repeated."""
 
     def __init__(self, run: Run, task: BaseTask) -> None:
-        self._run = run
+        super().__init__(run)
         self._task = task
         self._is_finished = run.is_finished
         # Counted now, because a run that is still going grows as it is checked.

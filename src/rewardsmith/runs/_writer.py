@@ -69,7 +69,7 @@ class Writer(Recorder):
     """
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        super().__init__(run)
         self._origin = time.perf_counter() - run.seconds
         self._n_concluded = len(run.conclusions)
         self._n_stages = len(run.stages)

@@ -1,12 +1,15 @@
-"""The outer loop: NEAT evolves controllers, validation picks one, and a test judges it."""
+"""The outer loop: a search proposes controllers, validation picks one, and a test judges it."""
 
-from ._observer import Observer
+from ._observer import Observer, Timetable
 from ._plan import MIN_BUDGET, SMOKE_PLAN, VERDICT_BUDGET, Plan, make_plan
 from ._records import Conclusion, MetaGenStats
+from ._searches import DEFAULT_SEARCH, SEARCHES, plan_for
 from ._study import Study
 
 __all__ = [
+    "DEFAULT_SEARCH",
     "MIN_BUDGET",
+    "SEARCHES",
     "SEARCH_VERSION",
     "SMOKE_PLAN",
     "VERDICT_BUDGET",
@@ -15,7 +18,9 @@ __all__ = [
     "Observer",
     "Plan",
     "Study",
+    "Timetable",
     "make_plan",
+    "plan_for",
 ]
 
 SEARCH_VERSION = 1  # raised by any change to the bytes of a search or of a trial's steering

@@ -1,11 +1,14 @@
 """How the layers above hear what a search does."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from rewardsmith.trial import Controller, Listener
 
 from ._plan import Plan
 from ._records import Conclusion, MetaGenStats
+
+Timetable: TypeAlias = tuple[tuple[float, ...], ...]
 
 
 class Observer(Listener):
@@ -13,6 +16,10 @@ class Observer(Listener):
 
     def planned(self, plans: Sequence[Plan]) -> None:
         """Take the plans of the first stage and of any extensions, before all else."""
+
+    def recall_timetable(self, candidate: int) -> Timetable:
+        """Return what an earlier attempt at the same run proposed under this number, if any."""
+        return ()
 
     def proposed(self, candidate: int, meta_gen: int, controller: Controller) -> None:
         """Take a new controller, before it is trained."""

@@ -8,12 +8,13 @@ from statistics import fmean
 from rewardsmith.evidence import Pairs, Verdict, n_failures, objectives, reach_verdict
 from rewardsmith.trial import Controller, Lab, Stream, Training, as_schedule, seeds_from
 
-from ._evolution import Evolution
 from ._observer import Observer
 from ._pilot import find_scale
 from ._plan import VERDICT_BUDGET, Plan
+from ._proposals import Proposals
 from ._race import BASELINE
 from ._records import Conclusion, MetaGenStats
+from ._searches import DEFAULT_SEARCH, Search, begin_search
 
 PERSISTENCE_KEY = 0x9E45
 CONSTANTS = -1  # the candidate number of a controller's average
@@ -22,11 +23,14 @@ CONSTANTS = -1  # the candidate number of a controller's average
 class Study:
     """Makes every decision of a run, from its seed and its trainings alone."""
 
-    def __init__(self, lab: Lab, seed: int, observers: Sequence[Observer] = ()) -> None:
+    def __init__(
+        self, lab: Lab, seed: int, observers: Sequence[Observer] = (), search: str = DEFAULT_SEARCH
+    ) -> None:
         self._lab = lab
         self._seed = seed
         self._observers = observers
-        self._evolution: Evolution | None = None
+        self._search_name = search
+        self._search: Search | None = None
         self._validation_seeds = seeds_from(Stream.VALIDATION, seed)
         self._test_seeds = seeds_from(Stream.TEST, seed)
         self._later_seeds = seeds_from(Stream.SEARCH, seed, PERSISTENCE_KEY)
@@ -36,46 +40,41 @@ class Study:
     def run_stage(self, plan: Plan, budget: int) -> None:
         """Search on as the plan says, and conclude. ``budget`` is the run's total so far."""
         stage = len(self.conclusions)
-        evolution = self._search(plan)
-        candidate, controller, trainings = self._validate(plan, evolution)
-        answers = zip(*(each.mean_t for each in trainings), strict=True)
-        constants = controller.rewards_at([fmean(each) for each in answers])
+        search = self._search_on(plan)
+        candidate, controller, trainings = self._validate(plan, search)
+        constants = _average(controller, trainings)
         verdict = None
         if plan.test_seeds:
             remedy = (
                 f"a budget of {VERDICT_BUDGET}, or extend this run to {budget + VERDICT_BUDGET}"
             )
-            verdict = self._test(plan, evolution, candidate, controller, constants, remedy)
+            verdict = self._test(plan, search, candidate, controller, constants, remedy)
         costs = self._lab.n_trainings, self._lab.n_ticks
         self.conclusions.append(Conclusion(candidate, controller, constants, verdict, *costs))
         for observer in self._observers:
             observer.concluded(stage, self.conclusions[-1])
 
-    def _search(self, plan: Plan) -> Evolution:
-        if self._evolution is None:
+    def _search_on(self, plan: Plan) -> Search:
+        if self._search is None:
             scale = find_scale(self._lab, self._seed, plan.pilot_seeds)
-            self._evolution = Evolution(
-                self._lab, scale, plan.population, self._seed, self._propose
+            self._search = begin_search(
+                self._search_name, self._lab, scale, plan, self._seed, Proposals(self._observers)
             )
         for _ in range(plan.meta_gens):
             start = time.perf_counter()
-            self.stats.append(self._evolution.step(plan))
+            self.stats.append(self._search.step(plan))
             for observer in self._observers:
                 observer.searched(self.stats[-1], time.perf_counter() - start)
-        return self._evolution
+        return self._search
 
-    def _propose(self, candidate: int, meta_gen: int, controller: Controller) -> None:
-        for observer in self._observers:
-            observer.proposed(candidate, meta_gen, controller)
-
-    def _validate(self, plan: Plan, evolution: Evolution) -> tuple[int, Controller, list[Training]]:
+    def _validate(self, plan: Plan, search: Search) -> tuple[int, Controller, list[Training]]:
         """Return the finalist that does best on the validation seeds, with those trainings."""
-        champion = evolution.champion
+        champion = search.champion
         assert champion is not None  # a first stage has at least one meta-generation
         if not plan.finalists:
             return champion.candidate, champion.controller, champion.trainings
         finalists = {each.candidate: each.controller for each in self.conclusions[-1:]}
-        for candidate, controller in evolution.finalists():
+        for candidate, controller in search.finalists():
             finalists[candidate] = controller
             if len(finalists) == plan.finalists:
                 break
@@ -91,7 +90,7 @@ class Study:
     def _test(
         self,
         plan: Plan,
-        evolution: Evolution,
+        search: Search,
         candidate: int,
         controller: Controller,
         constants: dict[str, float],
@@ -112,5 +111,13 @@ class Study:
             look=1 + sum(each.verdict is not None for each in self.conclusions),
             later=Pairs(later[candidate], later[BASELINE], task.sign),
             constants=Pairs(test[candidate][: len(control)], control, task.sign),
-            mattered_before=evolution.rewards_mattered,
+            mattered_before=search.rewards_mattered,
         )
+
+
+def _average(controller: Controller, trainings: Sequence[Training]) -> dict[str, float]:
+    """Return a controller's mean answers as plain rewards. Constants come back to the last bit."""
+    if len(controller.timetable) == 1:
+        return controller.rewards_at(list(controller.timetable[0]))
+    answers = zip(*(each.mean_t for each in trainings), strict=True)
+    return controller.rewards_at([fmean(each) for each in answers])

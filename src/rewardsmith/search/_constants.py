@@ -1,0 +1,76 @@
+"""CMA-ES over rewards that stay the same through a training."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rewardsmith.trial import BaseTask, Controller, Lab, Scale, Training, hash_seed
+
+from ._observer import Timetable
+from ._plan import Plan, Round
+from ._proposals import Proposals
+from ._race import BASELINE
+from ._timetables import Entrants, TimetableSearch, mean_timetable, pool, replanned
+
+SAMPLING_KEY = 0xC3AE5
+FIRST_DEVIATION = 0.5  # of the answers, which run from -1 to 1
+MIN_POPULATION, MAX_POPULATION = 4, 64
+MAX_META_GENS = 60  # once a budget buys this many, more of it buys more seeds in each
+MAX_SEEDS = 64
+FINALISTS = 2
+VALIDATION_SHARE = 0.1
+POP = 0.8
+
+
+class Constants(TimetableSearch):
+    """Samples are clipped to the ranges, not drawn again, so that a bound itself can win."""
+
+    def __init__(
+        self, lab: Lab, scale: Scale, population: int, seed: int, proposals: Proposals
+    ) -> None:
+        from cmaes import CMA
+
+        super().__init__(lab, scale, population, seed, proposals)
+        self._movable = [at for at, (low, high) in enumerate(self._ranges) if low < high]
+        self._strategy = CMA(
+            np.zeros(len(self._movable)),
+            FIRST_DEVIATION,
+            seed=hash_seed(seed, SAMPLING_KEY),
+            population_size=population,
+        )
+        self._centres: list[Timetable] = []  # its mean, after each meta-generation
+
+    @classmethod
+    def plan(cls, task: BaseTask, default: Plan, earlier: Plan | None) -> Plan:
+        if not default.finalists:
+            return default
+        left = pool(default) + default.control_seeds  # constants are their own average
+        share = left - max(int(VALIDATION_SHARE * left), FINALISTS)
+        population = min(max(int(POP * math.sqrt(share)), MIN_POPULATION), MAX_POPULATION)
+        population = earlier.population if earlier else population
+        seeds = min(max(share // (MAX_META_GENS * (population + 1)), 1), MAX_SEEDS)
+        meta_gens = share // ((population + 1) * seeds)
+        return replanned(default, Round(population, seeds), meta_gens, FINALISTS, left, 0)
+
+    def finalists(self) -> Iterator[tuple[int, Controller]]:
+        """Noise keeps the mean wandering around good constants, so its average comes first."""
+        assert self.champion is not None
+        for count in dict.fromkeys([(len(self._centres) + 2) // 3, 1]):
+            yield self._admit(mean_timetable(self._centres[-count:]))
+        yield self.champion.candidate, self.champion.controller
+
+    def _try(self, population: int, seeds: Sequence[int]) -> tuple[Entrants, list[Training]]:
+        drawn = dict(self._admit(self._timetable(self._strategy.ask())) for _ in range(population))
+        trainings = self._lab.cross("search", {BASELINE: self._baseline, **drawn}, seeds)
+        return {each: (drawn[each], trainings[each]) for each in drawn}, trainings[BASELINE]
+
+    def _learn(self, ranking: Sequence[Controller]) -> None:
+        points = [np.array(each.timetable[0])[self._movable] for each in ranking]
+        self._strategy.tell([(point, place) for place, point in enumerate(points)])
+        self._centres.append(self._timetable(self._strategy.mean))
+
+    def _timetable(self, point: np.ndarray) -> Timetable:
+        answers = np.zeros(len(self._ranges))
+        answers[self._movable] = point
+        return (self._within_ranges(answers.tolist()),)

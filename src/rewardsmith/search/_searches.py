@@ -1,0 +1,56 @@
+"""The searches that a run can use, by name, and what a study needs of one."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from rewardsmith import _checks
+from rewardsmith.trial import BaseTask, Controller, Lab, Scale
+
+from ._constants import Constants
+from ._evolution import Champion, Evolution
+from ._plan import Plan
+from ._proposals import Proposals
+from ._records import MetaGenStats
+from ._timetables import TimetableSearch
+
+DEFAULT_SEARCH = "neat"
+_OTHERS: dict[str, type[TimetableSearch]] = {"constants": Constants}
+SEARCHES = (DEFAULT_SEARCH, "constants", "pbt")
+
+
+class Search(Protocol):
+    @property
+    def champion(self) -> Champion | None:
+        """What a run answers with if it validates nothing."""
+
+    @property
+    def rewards_mattered(self) -> bool:
+        """Whether any candidate's scores have differed from the baseline's."""
+
+    def step(self, plan: Plan) -> MetaGenStats:
+        """Run one meta-generation."""
+
+    def finalists(self) -> Iterator[tuple[int, Controller]]:
+        """Yield the candidates worth validating, the likeliest first. Some may come twice."""
+
+
+def plan_for(search: str, task: BaseTask, plan: Plan, earlier: Plan | None = None) -> Plan:
+    """Return the default search's ``plan`` as ``search`` would spend it, with the same test.
+
+    Args:
+        earlier: The run's last plan, if this one extends it.
+
+    Raises:
+        ValueError: There is no such search, or it cannot work on this task.
+    """
+    if _checks.choice("search", search, SEARCHES) == DEFAULT_SEARCH:
+        return plan
+    return _OTHERS[_checks.choice("search", search, _OTHERS)].plan(task, plan, earlier)
+
+
+def begin_search(
+    search: str, lab: Lab, scale: Scale, plan: Plan, seed: int, proposals: Proposals
+) -> Search:
+    if _checks.choice("search", search, SEARCHES) == DEFAULT_SEARCH:
+        return Evolution(lab, scale, plan.population, seed, proposals.announce)
+    return _OTHERS[search](lab, scale, plan.population, seed, proposals)

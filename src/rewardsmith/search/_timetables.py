@@ -1,0 +1,167 @@
+"""What the searches share whose candidates are timetables: answers that are fixed in advance."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from statistics import fmean
+
+from rewardsmith.evidence import n_failures, objectives
+from rewardsmith.learners.neat import Genome, Node
+from rewardsmith.trial import (
+    N_SIGNALS,
+    BaseTask,
+    Controller,
+    Lab,
+    Scale,
+    Stream,
+    Training,
+    as_schedule,
+    seeds_from,
+)
+
+from ._evolution import INNER_SEED_KEY, Champion
+from ._observer import Timetable
+from ._plan import Plan, Round
+from ._proposals import Proposals
+from ._race import BASELINE
+from ._records import MetaGenStats
+
+SEED_CHECK_TRAININGS = 2  # a timetable reads no scores, so its pilot only tries one seed twice
+
+Entrants = Mapping[int, tuple[Controller, list[Training]]]
+
+
+class TimetableSearch(ABC):
+    """Each meta-generation, a population and the baseline train on the same seeds."""
+
+    def __init__(
+        self, lab: Lab, scale: Scale, population: int, seed: int, proposals: Proposals
+    ) -> None:
+        self._lab = lab
+        self._scale = scale
+        self._seed = seed
+        self._proposals = proposals
+        self._baseline = as_schedule({}, lab.task.hand_tuned)
+        self._meta_gen = 0
+        self._n_candidates = 0
+        # The answers that move each reward: one whose value sits on a bound has only half of them.
+        self._ranges = [
+            (-float(each.at(-1) != each.at(0)), float(each.at(1) != each.at(0)))
+            for each in lab.task.rewards.values()
+        ]
+        count = len(self._ranges)
+        self._idle_genome = Genome(N_SIGNALS + count, count, tuple(map(Node, range(count))), ())
+        self.champion: Champion | None = None
+        self.rewards_mattered = False
+
+    @classmethod
+    @abstractmethod
+    def plan(cls, task: BaseTask, default: Plan, earlier: Plan | None) -> Plan:
+        """Return the default search's plan as this one would spend it."""
+
+    @abstractmethod
+    def finalists(self) -> Iterator[tuple[int, Controller]]: ...
+
+    @abstractmethod
+    def _try(self, population: int, seeds: Sequence[int]) -> tuple[Entrants, list[Training]]:
+        """Train a population, and return it with the baseline's trainings."""
+
+    @abstractmethod
+    def _learn(self, ranking: Sequence[Controller]) -> None:
+        """Take the population, best first."""
+
+    def step(self, plan: Plan) -> MetaGenStats:
+        lab = self._lab
+        n_trainings, n_ticks = lab.n_trainings, lab.n_ticks
+        stream = seeds_from(Stream.SEARCH, self._seed, self._meta_gen, INNER_SEED_KEY)
+        seeds = list(islice(stream, plan.rounds[0].seeds))
+        entrants, baseline = self._try(plan.population, seeds)
+        trainings = {each: own for each, (_, own) in entrants.items()} | {BASELINE: baseline}
+        means = map(fmean, objectives(list(trainings.values()), lab.task.sign))
+        fitness = dict(zip(trainings, means, strict=True))
+        ranking = sorted(
+            entrants, key=lambda each: (n_failures(trainings[each]), -lab.task.sign * fitness[each])
+        )
+        self._learn([entrants[each][0] for each in ranking])
+
+        best = ranking[0]
+        margin = lab.task.sign * (fitness[best] - fitness[BASELINE]) + 0.0
+        if self.champion is None or margin > self.champion.margin:
+            scores = fitness[best], fitness[BASELINE], margin
+            self.champion = Champion(
+                best, entrants[best][0], self._meta_gen, *scores, trainings[best]
+            )
+        self.rewards_mattered = self.rewards_mattered or self._rewards_showed(entrants, baseline)
+        self._meta_gen += 1
+        return MetaGenStats(
+            meta_gen=self._meta_gen - 1,
+            inner_seeds=tuple(seeds),
+            candidate_count=len(trainings),
+            baseline_fitness=fitness[BASELINE],
+            best_fitness=fitness[best],
+            mean_fitness=fmean([fitness[each] for each in entrants]),
+            margin=margin,
+            champion_meta_gen=self.champion.meta_gen,
+            best_meta_fitness=self.champion.fitness,
+            champion_baseline_fitness=self.champion.baseline_fitness,
+            baseline_clears=sum(each.first_clear is not None for each in baseline),
+            best_clears=sum(each.first_clear is not None for each in trainings[best]),
+            species=0,
+            champion_nodes=0,
+            champion_connections=0,
+            trainings=lab.n_trainings - n_trainings,
+            ticks=lab.n_ticks - n_ticks,
+        )
+
+    def _rewards_showed(self, entrants: Entrants, baseline: Sequence[Training]) -> bool:
+        return any(
+            ours.scores != theirs.scores
+            for _, own in entrants.values()
+            for ours, theirs in zip(own, baseline, strict=True)
+        )
+
+    def _controller(self, timetable: Timetable) -> Controller:
+        task = self._lab.task
+        shared = task.rewards, task.horizon, task.period, self._scale
+        return Controller(*shared, self._idle_genome, timetable)
+
+    def _admit(self, timetable: Timetable) -> tuple[int, Controller]:
+        """Number a new candidate. If the run has already stored it, that is what it is."""
+        self._n_candidates += 1
+        controller = self._controller(self._proposals.recall(self._n_candidates) or timetable)
+        self._proposals.announce(self._n_candidates, self._meta_gen, controller)
+        return self._n_candidates, controller
+
+    def _within_ranges(self, answers: Sequence[float]) -> tuple[float, ...]:
+        pairs = zip(answers, self._ranges, strict=True)
+        return tuple(min(max(t, low), high) + 0.0 for t, (low, high) in pairs)
+
+
+def mean_timetable(timetables: Sequence[Timetable]) -> Timetable:
+    return tuple(
+        tuple(map(fmean, zip(*rows, strict=True))) for rows in zip(*timetables, strict=True)
+    )
+
+
+def pool(default: Plan) -> int:
+    """Return the trainings that a default plan leaves for searching and validating."""
+    costs = default.costs
+    spare = max(costs["pilot"] - SEED_CHECK_TRAININGS, 0)
+    return int(costs["search"] + costs["validation"] + spare)
+
+
+def replanned(
+    default: Plan, search: Round, meta_gens: int, finalists: int, left: int, control_seeds: int
+) -> Plan:
+    """Return a plan with the default's test, whose validation gets what the search leaves."""
+    left -= meta_gens * (search.controllers + 1) * search.seeds
+    return Plan(
+        pilot_seeds=min(default.pilot_seeds, SEED_CHECK_TRAININGS),
+        meta_gens=meta_gens,
+        rounds=(search,),
+        finalists=finalists,
+        validation_seeds=left // finalists,
+        persistence_seeds=default.persistence_seeds,
+        test_seeds=default.test_seeds,
+        control_seeds=control_seeds,
+    )
