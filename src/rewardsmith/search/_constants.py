@@ -8,19 +8,16 @@ import numpy as np
 from rewardsmith.trial import BaseTask, Controller, Lab, Scale, Training, hash_seed
 
 from ._observer import Timetable
-from ._plan import Plan, Round
+from ._plan import MAX_VALIDATION_SEEDS, Plan, Round
 from ._proposals import Proposals
 from ._race import BASELINE
 from ._timetables import Entrants, TimetableSearch, mean_timetable, pool, replanned
 
 SAMPLING_KEY = 0xC3AE5
-FIRST_DEVIATION = 0.5  # of the answers, which run from -1 to 1
+FIRST_DEVIATION = 0.3  # of the answers, which run from -1 to 1
 MIN_POPULATION, MAX_POPULATION = 4, 64
 MAX_META_GENS = 60  # once a budget buys this many, more of it buys more seeds in each
 MAX_SEEDS = 64
-FINALISTS = 2
-VALIDATION_SHARE = 0.1
-POP = 0.8
 
 
 class Constants(TimetableSearch):
@@ -46,22 +43,30 @@ class Constants(TimetableSearch):
         if not default.finalists:
             return default
         left = pool(default) + default.control_seeds  # constants are their own average
-        share = left - max(int(VALIDATION_SHARE * left), FINALISTS)
-        population = min(max(int(POP * math.sqrt(share)), MIN_POPULATION), MAX_POPULATION)
+        finalists = 2 if left < 600 else 3
+        share = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
+        # Under noise a large population is worth more than many meta-generations.
+        population = min(max(2 * math.isqrt(2 * share // 3), MIN_POPULATION), MAX_POPULATION)
         population = earlier.population if earlier else population
         seeds = min(max(share // (MAX_META_GENS * (population + 1)), 1), MAX_SEEDS)
         meta_gens = share // ((population + 1) * seeds)
-        return replanned(default, Round(population, seeds), meta_gens, FINALISTS, left, 0)
+        if meta_gens and not earlier:  # what is left over makes the population larger
+            population = (share // (meta_gens * seeds) - 1) // 2 * 2
+        return replanned(default, Round(population, seeds), meta_gens, finalists, left, 0)
 
     def finalists(self) -> Iterator[tuple[int, Controller]]:
         """Noise keeps the mean wandering around good constants, so its average comes first."""
         assert self.champion is not None
-        for count in dict.fromkeys([(len(self._centres) + 2) // 3, 1]):
+        settled = (len(self._centres) + 2) // 3
+        for count in (settled, 1) if settled > 1 else (1, 2):
             yield self._admit(mean_timetable(self._centres[-count:]))
         yield self.champion.candidate, self.champion.controller
 
     def _try(self, population: int, seeds: Sequence[int]) -> tuple[Entrants, list[Training]]:
-        drawn = dict(self._admit(self._timetable(self._strategy.ask())) for _ in range(population))
+        points = [self._strategy.ask() for _ in range(population // 2)]
+        # In mirrored pairs, a sample moves the mean only as far as it beats its opposite.
+        points += [2 * self._strategy.mean - each for each in points]
+        drawn = dict(self._admit(self._timetable(each)) for each in points)
         trainings = self._lab.cross("search", {BASELINE: self._baseline, **drawn}, seeds)
         return {each: (drawn[each], trainings[each]) for each in drawn}, trainings[BASELINE]
 
