@@ -7,8 +7,10 @@ cdef extern from *:
 
 ctypedef int i32
 ctypedef float f32
+ctypedef double f64
 ctypedef i32* Ints
 ctypedef f32* Floats
+ctypedef f64* Doubles
 
 
 cdef inline f32 mul(f32 a, f32 b) noexcept nogil:

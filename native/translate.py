@@ -51,7 +51,7 @@ class Body(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         name = ast.unparse(node.func)
-        if name not in ("i32", "f32"):
+        if name not in ("i32", "f32", "f64"):
             return self.generic_visit(node)
         (value,) = node.args
         if any(isinstance(part, ast.Name) for part in ast.walk(value)):

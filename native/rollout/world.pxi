@@ -2,14 +2,6 @@
 
 from libc.stdint cimport uint64_t
 
-# An outcome is a row of doubles. Shaped fitness is terms[0] + the sum of terms[1 + i] * reward i.
-cdef enum:
-    TICKS
-    SCORE  # the true measure
-    SUCCESS
-    FAILURE
-    TERMS
-
 
 cdef struct WorldTable:
     const void* data  # shared by every lane and thread, and never written

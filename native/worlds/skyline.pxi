@@ -68,14 +68,7 @@ cdef int step_runners(
 cdef inline void runner_outcome(
     const void* data, void* state, int lane, double* outcome
 ) noexcept nogil:
-    cdef Runners runners = <Runners>state
-    outcome[TICKS] = runners.ticks[lane]
-    outcome[SCORE] = outcome[TERMS] = max_px(runners, lane, (<const Course*>data).table)
-    outcome[SUCCESS] = outcome[TERMS + 2] = cleared(runners, lane)
-    outcome[FAILURE] = <double>runners.deaths[lane] / <double>LIVES
-    outcome[TERMS + 1] = runners.checkpoints[lane]
-    outcome[TERMS + 3] = cleared(runners, lane) * (runners.tick_cap[lane] - runners.ticks[lane])
-    outcome[TERMS + 4] = -runners.deaths[lane]
+    write_outcome(<Runners>state, lane, (<const Course*>data).table, outcome)
 
 
 @cython.final

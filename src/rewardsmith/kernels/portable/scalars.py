@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 i32: TypeAlias = int
 f32: TypeAlias = np.float32
+f64: TypeAlias = np.float64
 Ints: TypeAlias = NDArray[Any]  # int32
 Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
 LaneInts: TypeAlias = Ints  # one per lane; C stores them inside the struct
 
 

@@ -3,7 +3,7 @@
 from rewardsmith.kernels.portable.skyline_senses import N_BUTTONS, N_SENSES
 from rewardsmith.learners.neat import Choice, NeatConfig, Trait
 
-# In the order of the outcome's terms in native/worlds/skyline.pxi.
+# In the order of the outcome's terms in kernels/portable/skyline_outcome.py.
 HAND_TUNED = {
     "checkpoint_bonus": 250.0,
     "clear_bonus": 1500.0,

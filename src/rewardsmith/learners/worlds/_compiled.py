@@ -8,6 +8,7 @@ import numpy as np
 
 from rewardsmith import _extras
 from rewardsmith.kernels import core
+from rewardsmith.kernels.portable.outcome import FAILURE, SCORE, SUCCESS, TERMS, TICKS
 
 from ._reference import State, call
 from ._world import ARGUMENTS, World
@@ -15,8 +16,7 @@ from ._world import ARGUMENTS, World
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import CompiledWorld
 
-# The columns of an outcome, as in native/rollout/world.pxi. Column 4 is a term with no reward.
-TICKS, SCORE, SUCCESS, FAILURE, FIRST_REWARD = 0, 1, 2, 3, 5
+FIRST_REWARD = TERMS + 1  # an outcome's first term has no reward
 
 _COMPILING = threading.Lock()
 
