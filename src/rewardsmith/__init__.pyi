@@ -45,6 +45,7 @@ from .tasks.gym import GymTask as GymTask
 from .tasks.gym import Step as Step
 from .trial import Controller as Controller
 from .trial import Progress as Progress
+from .trial import RayExecutor as RayExecutor
 from .trial import Reward as Reward
 from .trial import Table as Table
 from .trial import Trial as Trial

@@ -46,6 +46,7 @@ def evolve(
     seed: options.Seed = 7,
     workers: options.Workers = None,
     device: options.Device = "cpu",
+    cluster: options.Cluster = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder.  [default: a new one in runs/]")
     ] = None,
@@ -69,7 +70,11 @@ def evolve(
         _summary.print_plan(plan, as_json)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
-    venue: dict[str, Any] = {"workers": study.workers, "device": study.device or "cpu"}
+    venue: dict[str, Any] = {
+        "workers": study.workers,
+        "device": study.device or "cpu",
+        "cluster": study.cluster,
+    }
     with own_code(), _resumable(folder):
         with Display() as display:
             result = runs.evolve(
@@ -95,7 +100,7 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
 
     typed = {
         name: context.params[name]
-        for name in ("task", "seed", "preset", "budget", "workers", "device", "out")
+        for name in ("task", "seed", "preset", "budget", "workers", "device", "cluster", "out")
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
     study = StudyFile.load(file, typed.get("task")) if file else StudyFile()
@@ -112,6 +117,7 @@ def resume(
     task: MovedTask = None,
     workers: options.Workers = None,
     device: options.Device = "cpu",
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Finish an interrupted run, or extend a finished one."""
@@ -121,7 +127,13 @@ def resume(
 
     with own_code(), _resumable(folder), Display() as display:
         result = runs.resume(
-            folder, task=task, budget=budget, workers=workers, device=device, observers=[display]
+            folder,
+            task=task,
+            budget=budget,
+            workers=workers,
+            device=device,
+            cluster=cluster,
+            observers=[display],
         )
     _print(result, as_json)
 

@@ -22,6 +22,7 @@ def verify(
     task: MovedTask = None,
     workers: options.Workers = None,
     device: options.Device = "cpu",
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
 ) -> None:
     """Recompute a run and compare the bytes. Exits with 1 at the first difference."""
@@ -31,7 +32,7 @@ def verify(
 
     with own_code(), Display() as display:
         difference = runs.verify(
-            folder, task=task, workers=workers, device=device, observers=[display]
+            folder, task=task, workers=workers, device=device, cluster=cluster, observers=[display]
         )
     with runs.Run(folder) as run:
         retrained = run.is_repeatable

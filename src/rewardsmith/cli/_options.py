@@ -43,6 +43,9 @@ Workers = Annotated[
 Device = Annotated[
     str, Option(metavar="NAME", help="cpu, or cuda for a GPU. The result is the same.")
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Train on a Ray cluster: HOST:PORT, or auto.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 

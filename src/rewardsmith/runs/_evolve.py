@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, overload
@@ -45,6 +46,8 @@ def evolve(
     budget: int | None = ...,
     workers: int | None = ...,
     device: str = ...,
+    cluster: str | None = ...,
+    executor: Executor | None = ...,
     out: PathLike | None = ...,
     observers: Sequence[Observer] = ...,
     dry_run: Literal[False] = ...,
@@ -61,6 +64,8 @@ def evolve(
     budget: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
+    executor: Executor | None = None,
     out: PathLike | None = None,
     observers: Sequence[Observer] = (),
     dry_run: bool = False,
@@ -73,6 +78,8 @@ def evolve(
         budget: The most trainings to spend on all phases, in place of a preset's.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
+        cluster: The address of a Ray cluster to train on.
+        executor: Any ``concurrent.futures.Executor`` to train on. It is left open.
         out: A folder to keep the run in. Without one, nothing is written.
         observers: Told of each step, to show progress.
         dry_run: Train nothing, and return how the budget would be split.
@@ -85,7 +92,7 @@ def evolve(
         raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
     if all(reward.is_fixed for reward in task.rewards.values()):
         raise ValueError("no reward can move: each is a plain 0 or has low == high")
-    venue = Venue(workers, device)
+    venue = Venue(workers, device, cluster, executor)
     seed = _checks.seed(seed)
     name = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
     given = task
@@ -107,15 +114,20 @@ def evolve(
     sized_by = name if budget is None else None
     settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"))
     if out is None:
-        start, keeper = time.perf_counter(), Keeper()
-        study = conduct(task, seed, [stage], venue, [keeper, *observers])
-        seconds = time.perf_counter() - start
+        with venue.opened() as venue:
+            start, keeper = time.perf_counter(), Keeper()
+            study = conduct(task, seed, [stage], venue, [keeper, *observers])
+            seconds = time.perf_counter() - start
         return Result.of(
             study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
         )
     size = {"preset": name} if budget is None else {"budget": stage.budget}
     file = StudyFile.of(given, seed=seed, workers=workers and int(workers), **size)
-    with created(Path(out), settings, stage, file.to_bytes()), Run(out) as run:
+    with (
+        venue.opened() as venue,
+        created(Path(out), settings, stage, file.to_bytes()),
+        Run(out) as run,
+    ):
         return _carry_on(run, task, None, venue, observers)
 
 
@@ -126,6 +138,8 @@ def resume(
     budget: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
+    executor: Executor | None = None,
     observers: Sequence[Observer] = (),
 ) -> Result:
     """Finish an interrupted run, with the bytes that it would have had.
@@ -137,10 +151,10 @@ def resume(
     Raises:
         ValueError: The run is damaged, in use, or from other versions, or the task has changed.
     """
-    venue = Venue(workers, device)
+    venue = Venue(workers, device, cluster, executor)
     with Run(path) as run:
         run.check()
-        with locked(run.path):
+        with locked(run.path), venue.opened() as venue:
             admitted = venue.admit(task_of(run, task))
             return _carry_on(run, admitted, _extension(run, budget), venue, observers)
 

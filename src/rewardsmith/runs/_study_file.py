@@ -40,6 +40,7 @@ class StudyFile:
     budget: int | None = None
     workers: int | None = None
     device: str | None = None
+    cluster: str | None = None
     out: str | None = None
     rewards: Mapping[str, float | Reward] = field(default_factory=dict)
     extensions: Sequence[Extension] = ()

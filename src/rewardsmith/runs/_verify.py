@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 from rewardsmith.search import Observer
@@ -105,6 +106,8 @@ def verify(
     task: BaseTask | str | None = None,
     workers: int | None = None,
     device: str = "cpu",
+    cluster: str | None = None,
+    executor: Executor | None = None,
     observers: Sequence[Observer] = (),
 ) -> str | None:
     """Train a run again, as far as it got, and return its first difference; None if there is none.
@@ -117,8 +120,8 @@ def verify(
     Raises:
         ValueError: The run is damaged or from other versions, or the task has changed.
     """
-    venue = Venue(workers, device)
-    with Run(path) as run:
+    venue = Venue(workers, device, cluster, executor)
+    with Run(path) as run, venue.opened() as venue:
         run.check()
         task, is_finished = venue.admit(_task_to_check(run, task)), run.is_finished
         comparer = _Comparer(run, task)

@@ -7,6 +7,7 @@ give the same bytes.
 from ._controller import Controller
 from ._lab import Job, Lab, Listener
 from ._progress import Progress, Scale
+from ._ray import RayExecutor
 from ._rewards import Reward, as_rewards
 from ._schedule import Schedule, ScheduleLike, as_schedule, load_schedule
 from ._seeds import Stream, hash_seed, seeds_from
@@ -24,6 +25,7 @@ __all__ = [
     "Lab",
     "Listener",
     "Progress",
+    "RayExecutor",
     "Reward",
     "Scale",
     "Schedule",

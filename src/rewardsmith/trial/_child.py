@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rewardsmith._errors import LearnerError, explained
 
-from ._orders import carry_out
+from ._orders import carry_out, fit_to_travel
 from ._parcel import unpack
 
 STARTED = "started"  # sent as a training begins, so that start-up is not charged to its time
@@ -39,16 +39,14 @@ def _answer(connection: Connection, folder: Path | None) -> None:
         parcel = connection.recv_bytes()
         loading.set()
         with explained(lambda: "while a worker process loaded the task"):
-            task = unpack(parcel)
+            task = unpack(parcel, as_main=True)
         loading.clear()
         while True:
             order = connection.recv()
             connection.send(STARTED)
             connection.send(carry_out(task, order, folder))
     except (LearnerError, ValueError) as error:
-        if isinstance(error, LearnerError):
-            error.add_note(error.trace)  # its cause does not survive the journey
-        connection.send(error)
+        connection.send(fit_to_travel(error))
 
 
 def _follow(parent: int) -> None:

@@ -1,6 +1,7 @@
 """Where the layers above get their trainings: numbered in order, and never run twice."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,12 +39,14 @@ class Lab:
         workers: int | None = None,
         listeners: Sequence[Listener] = (),
         folder: Path | None = None,
+        executor: Executor | None = None,
     ) -> None:
         self.task = task
         self.n_trainings = 0
         self.n_ticks = 0
         self._listeners = listeners
-        self._workers = hire(task, workers, folder)
+        self._workers = hire(task, workers, folder, executor)
+        self._promised: dict[int, Job] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -59,8 +62,19 @@ class Lab:
         count = len(seeds)
         return {each: done[at * count : (at + 1) * count] for at, each in enumerate(schedules)}
 
-    def run(self, jobs: Sequence[Job]) -> list[Training]:
+    def run(self, jobs: Sequence[Job], then: Sequence[Job] = ()) -> list[Training]:
+        """Return the jobs' trainings.
+
+        Args:
+            then: A promise of the very next jobs, whatever these trainings show. An executor's idle
+                workers begin on them, and nobody hears of that until they are asked for.
+        """
         first = self.n_trainings
+        for number, job in enumerate([*jobs, *then], first):
+            promised = self._promised.pop(number, job)
+            if (promised.schedule, promised.seed) != (job.schedule, job.seed):
+                raise RuntimeError(f"training {number} is not the one that was promised")
+        self._promised.update(enumerate(then, first + len(jobs)))
         done: dict[int, Training] = {}
 
         def accept(number: int, training: Training, recalled: bool) -> None:
@@ -72,12 +86,16 @@ class Lab:
         for listener in self._listeners:
             for number, training in listener.recall(first, jobs).items():
                 accept(number, training, recalled=True)
-        orders = [
-            Order(number, f"{job.phase}-{number:06d}", job.candidate, job.schedule, job.seed)
-            for number, job in enumerate(jobs, first)
-            if number not in done
-        ]
-        for number, training in self._workers.run(orders):
+        orders = [order for order in _orders(first, jobs) if order.number not in done]
+        ahead = _orders(first + len(jobs), then if orders else ())
+        for number, training in self._workers.run(orders, ahead):
             accept(number, training, recalled=False)
         self.n_trainings += len(jobs)
         return [done[number] for number in range(first, self.n_trainings)]
+
+
+def _orders(first: int, jobs: Sequence[Job]) -> list[Order]:
+    return [
+        Order(number, f"{job.phase}-{number:06d}", job.candidate, job.schedule, job.seed)
+        for number, job in enumerate(jobs, first)
+    ]

@@ -1,10 +1,11 @@
-"""A trial to run, and how one of a Python learner is run, in whichever process."""
+"""A trial to run, and how it is run, in whichever process."""
 
 import math
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rewardsmith._errors import explained
+from rewardsmith._errors import LearnerError, explained
 
 from ._steering import Schedule
 from ._task import BaseTask
@@ -24,12 +25,41 @@ class Order(NamedTuple):
         return f"in {self.name}: {who}, {trial.situation() if trial else f'seed {self.seed}'}"
 
 
+def split(orders: Sequence[Order], count: int) -> Iterator[Sequence[Order]]:
+    """Yield so many runs of orders, whose sizes differ by at most one."""
+    size = len(orders)
+    return (orders[at * size // count : (at + 1) * size // count] for at in range(count))
+
+
+def needs_a_process(task: BaseTask) -> bool:
+    return task.isolate or task.timeout is not None
+
+
+def fit_to_travel(error: Exception) -> Exception:
+    """Return an error, with the user's traceback as a note: its cause is not pickled."""
+    if isinstance(error, LearnerError) and error.trace not in getattr(error, "__notes__", [""]):
+        error.add_note(error.trace)
+    return error
+
+
+def carry_out_together(
+    task: BaseTask,
+    orders: Sequence[Order],
+    folder: Path | None,
+    watch: Callable[[Trial], None] | None = None,
+) -> list[tuple[int, Training]]:
+    """Train a cohort of a native task, and return each order's number and training."""
+    trials = [task.trial(order.schedule, order.seed, order.name, folder, watch) for order in orders]
+    task.learn(trials)
+    return [(order.number, task.record(trial)) for order, trial in zip(orders, trials, strict=True)]
+
+
 class _Diverged(BaseException):
     """Unwinds a failed trial's learner. Like an interrupt, it passes ``except Exception``."""
 
 
 def carry_out(task: BaseTask, order: Order, folder: Path | None) -> Training:
-    """Train once, and no further than the first score that is not finite."""
+    """Train a Python learner once, and no further than the first score that is not finite."""
     trial = task.trial(order.schedule, order.seed, order.name, folder, _stop_if_diverged)
     with explained(lambda: order.situation(trial)):
         try:

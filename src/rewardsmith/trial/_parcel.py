@@ -1,17 +1,49 @@
 """Taking a task to another process, also from a script or a notebook, which it cannot import."""
 
 import io
+import linecache
 import marshal
 import multiprocessing
 import pickle
 import sys
+import threading
 from importlib.machinery import ModuleSpec
+from importlib.util import decode_source, module_from_spec, spec_from_file_location
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import cloudpickle  # type: ignore[import-untyped]
 
 from ._task import BaseTask
+
+_UNPACKING = threading.Lock()  # two tasks' files may have one name
+
+
+class _Home(NamedTuple):
+    """The file that a task came from, which another machine may not have."""
+
+    path: str
+    source: str | None  # None if the task does not refer to it as a module
+
+    @classmethod
+    def of(cls, task: BaseTask) -> Self | None:
+        if task.source is None:
+            return None
+        path = Path(task.source.rpartition(":")[0])
+        is_module = getattr(sys.modules.get(path.stem), "__file__", None) == str(path)
+        return cls(str(path), decode_source(path.read_bytes()) if is_module else None)
+
+    def enter(self) -> None:
+        """Import the file from its copy. The modules beside it are found if its folder is here."""
+        path = Path(self.path)
+        if str(path.parent) not in sys.path:
+            sys.path.insert(0 if self.source else len(sys.path), str(path.parent))
+        if self.source and (spec := spec_from_file_location(path.stem, path)):
+            lines = self.source.splitlines(keepends=True)
+            linecache.cache[self.path] = len(self.source), None, lines, self.path  # for tracebacks
+            module = sys.modules[path.stem] = module_from_spec(spec)
+            exec(compile(self.source, self.path, "exec"), vars(module))
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -34,12 +66,13 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 def pack(task: BaseTask) -> bytes:
     file = io.BytesIO()
     packer = _Packer(file)
+    packer.dump(_Home.of(task))
     try:
         packer.dump(task)
     except Exception as error:
         raise ValueError(
             f"the task cannot be sent to another process: {error}. Let the learner open its files, "
-            "locks and simulators itself, or use one worker without isolate or timeout"
+            "locks and simulators itself, or use one local worker without isolate or timeout"
         ) from error
     main = sys.modules["__main__"]
     origin: dict[str, object] = {}
@@ -51,15 +84,24 @@ def pack(task: BaseTask) -> bytes:
     return file.getvalue()
 
 
-def unpack(parcel: bytes) -> BaseTask:
-    """Return the task, and let its learner use ``multiprocessing`` as it could in the parent.
+def unpack(parcel: bytes, *, as_main: bool = False) -> BaseTask:
+    """Return the task.
 
-    That finds functions by name in ``__main__``, so the copies are put there.
+    Args:
+        as_main: Take over this process, so that the learner can use ``multiprocessing`` as it could
+            in the parent. That finds functions by name in ``__main__``, so the copies go there.
     """
     unpacker = pickle.Unpickler(io.BytesIO(parcel))
-    task: BaseTask = unpacker.load()
-    names, start_method = unpacker.load()
+    with _UNPACKING:
+        if home := unpacker.load():
+            home.enter()
+        task: BaseTask = unpacker.load()
+    if as_main:
+        _become_main(*unpacker.load())
+    return task
+
+
+def _become_main(names: dict[str, object], start_method: str | None) -> None:
     main = sys.modules["__main__"] = sys.modules["__mp_main__"] = ModuleType("__main__")
     vars(main).update(names)
     multiprocessing.set_start_method(start_method, force=True)
-    return task

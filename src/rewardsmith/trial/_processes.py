@@ -89,7 +89,9 @@ class _Worker:
 class Processes:
     """Up to ``count`` workers, which are started when first needed."""
 
-    def __init__(self, task: BaseTask, count: int, folder: Path | None) -> None:
+    def __init__(
+        self, task: BaseTask, count: int, folder: Path | None, parcel: bytes | None = None
+    ) -> None:
         if os.name != "posix":
             raise ValueError(
                 "workers, isolate and timeout need Linux or macOS for a Python learner"
@@ -102,12 +104,13 @@ class Processes:
         self._task = task
         self._count = count
         self._folder = folder
-        self._parcel = pack(task)
+        self._parcel = parcel or pack(task)
         self._workers: dict[int, _Worker] = {}
         self._retried: set[int] = set()
 
-    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
-        """Yield each order's number and training as it finishes."""
+    def run(
+        self, orders: Sequence[Order], ahead: Sequence[Order] = ()
+    ) -> Iterator[tuple[int, Training]]:
         waiting = deque(orders)
         while busy := self._hand_out(waiting):
             wait([worker.connection for worker in busy.values()], POLL_SECONDS)

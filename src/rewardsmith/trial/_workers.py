@@ -3,13 +3,13 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Protocol
 
 from rewardsmith import _checks
 
-from ._orders import Order, carry_out
+from ._orders import Order, carry_out, carry_out_together, needs_a_process, split
 from ._task import BaseTask
 from ._trial import Training, Trial
 
@@ -17,8 +17,13 @@ MAX_WORKERS = 4096
 
 
 class Workers(Protocol):
-    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
-        """Yield each order's number and training as it finishes."""
+    def run(
+        self, orders: Sequence[Order], ahead: Sequence[Order] = ()
+    ) -> Iterator[tuple[int, Training]]:
+        """Yield each order's number and training as it finishes.
+
+        ``ahead`` will come as orders later, and idle workers may begin on them.
+        """
 
     def close(self, hurry: bool) -> None:
         """Abandon the trials in flight; with ``hurry``, within a second."""
@@ -33,12 +38,18 @@ def check_workers(count: int | None) -> int:
     return os.cpu_count() or 1
 
 
-def hire(task: BaseTask, count: int | None, folder: Path | None) -> Workers:
+def hire(
+    task: BaseTask, count: int | None, folder: Path | None, executor: Executor | None
+) -> Workers:
     """Return the workers that suit a task. A Python learner may own a GPU, so it gets one."""
+    if executor is not None:
+        from ._remote import Remote
+
+        return Remote(task, executor, count, folder)
     if task.is_native:
         return Threads(task, check_workers(count), folder)
     count = 1 if count is None else check_workers(count)
-    if count == 1 and not task.isolate and task.timeout is None:
+    if count == 1 and not needs_a_process(task):
         return Caller(task, folder)
     from ._processes import Processes
 
@@ -52,7 +63,9 @@ class Caller:
         self._task = task
         self._folder = folder
 
-    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
+    def run(
+        self, orders: Sequence[Order], ahead: Sequence[Order] = ()
+    ) -> Iterator[tuple[int, Training]]:
         for order in orders:
             yield order.number, carry_out(self._task, order, self._folder)
 
@@ -70,7 +83,9 @@ class Threads:
         self._stopping = threading.Event()
         self._pool = ThreadPoolExecutor(self._count) if self._count > 1 else None
 
-    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
+    def run(
+        self, orders: Sequence[Order], ahead: Sequence[Order] = ()
+    ) -> Iterator[tuple[int, Training]]:
         if self._pool is None:
             for cohort in self._cohorts(orders):
                 yield from self._train(cohort)
@@ -86,19 +101,11 @@ class Threads:
 
     def _cohorts(self, orders: Sequence[Order]) -> Iterator[Sequence[Order]]:
         """Split the orders evenly, into as few cohorts as give each worker the same number."""
-        size = len(orders)
-        turns = -(-size // (self._count * self._task.cohort_size))
-        count = min(turns * self._count, size)
-        return (orders[at * size // count : (at + 1) * size // count] for at in range(count))
+        turns = -(-len(orders) // (self._count * self._task.cohort_size))
+        return split(orders, min(turns * self._count, len(orders)))
 
     def _train(self, orders: Sequence[Order]) -> list[tuple[int, Training]]:
-        trials = [
-            self._task.trial(order.schedule, order.seed, order.name, self._folder, self._watch)
-            for order in orders
-        ]
-        self._task.learn(trials)
-        pairs = zip(orders, trials, strict=True)
-        return [(order.number, self._task.record(trial)) for order, trial in pairs]
+        return carry_out_together(self._task, orders, self._folder, self._watch)
 
     def _watch(self, _: Trial) -> None:
         if self._stopping.is_set():

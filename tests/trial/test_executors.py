@@ -1,0 +1,241 @@
+"""Trainings on any `concurrent.futures.Executor`: the same bytes, and errors that name a cause."""
+
+import multiprocessing
+import os
+import platform
+import threading
+import time
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rewardsmith as rs
+from rewardsmith.tasks import find_task
+from rewardsmith.trial import Job, Lab, Listener, as_schedule
+from rewardsmith.trial._orders import split
+from rewardsmith.trial._remote import batch_count
+from tests.elsewhere import OWN_TASK, other_release, records
+from tests.synthetic import planted_gain, synthetic, with_noise
+from tests.test_determinism import SMOKE, digest
+
+REWARDS = {"a": 1.0}
+BASELINE = as_schedule({}, REWARDS)
+
+
+def fresh_pool(count=1):
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with fresh_pool() as executor:
+        executor.submit(int).result()  # now, so that it knows no later change of sys.path
+        yield executor
+
+
+def jobs(seeds):
+    return [Job("test", 0, BASELINE, seed) for seed in seeds]
+
+
+def one_step(train=lambda trial: trial.report(trial.seed), **options):
+    return rs.Task(train, rewards=REWARDS, generations=1, **options)
+
+
+class Counting(Executor):
+    """Runs each call at once, and keeps how many trainings it made."""
+
+    def __init__(self):
+        self.sizes = []
+
+    def submit(self, fn, /, *args):
+        future = Future()
+        future.set_result(fn(*args))
+        self.sizes.append(len(future.result().trainings))
+        return future
+
+
+class Heard(Listener):
+    def __init__(self):
+        self.numbers = []
+
+    def trained(self, number, job, training, recalled):
+        self.numbers.append(number)
+
+
+def test_processes_and_threads_give_the_recorded_bytes(pool):
+    with ThreadPoolExecutor(3) as threads:
+        for executor in (pool, threads):
+            assert digest(rs.evolve(rs.skyline(), preset="smoke", executor=executor)) == SMOKE
+
+
+@pytest.mark.parametrize(
+    "task", [synthetic(with_noise(planted_gain)), rs.shaping_grid()], ids=["own", "tabular"]
+)
+def test_a_run_and_its_extension_store_what_a_local_one_does(task, pool, tmp_path):
+    for name, executor in {"here": None, "there": pool}.items():
+        rs.evolve(task, budget=60, executor=executor, out=tmp_path / name)
+        rs.resume(tmp_path / name, task=task, budget=100, executor=executor)
+    assert records(tmp_path / "here") == records(tmp_path / "there")
+    assert rs.verify(tmp_path / "here", task=task, executor=pool) is None
+
+
+def test_a_worker_needs_no_copy_of_the_file_of_a_task(pool, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(OWN_TASK)
+    task = find_task(f"{file}:task")
+    with Lab(task, executor=pool) as lab:
+        file.unlink()
+        assert [each.objective for each in lab.run(jobs([1, 2]))] == [11, 12]
+        with pytest.raises(rs.LearnerError, match=r"KeyError.*seed 13") as caught:
+            lab.run(jobs([13]))
+    assert 'raise KeyError("unlucky")' in caught.value.trace
+
+
+def test_a_worker_that_outlives_a_run_follows_an_edit_and_finds_the_modules_nearby(pool, tmp_path):
+    (tmp_path / "beside_it.py").write_text("MORE = 100")
+    edited = OWN_TASK.replace("BONUS = 10", "from beside_it import MORE as BONUS")
+    for text, expected in ((OWN_TASK, 11), (edited, 101)):
+        (tmp_path / "edited.py").write_text(text)
+        with Lab(find_task(f"{tmp_path / 'edited.py'}:task"), executor=pool) as lab:
+            assert lab.run(jobs([1]))[0].objective == expected
+
+
+def test_a_trial_s_folder_is_in_the_run_wherever_the_worker_stands(pool, tmp_path, monkeypatch):
+    def train(trial):
+        (trial.dir / "pid").write_text(str(os.getpid()))
+        trial.report(0)
+
+    monkeypatch.chdir(tmp_path)
+    with Lab(one_step(train), folder=Path("trials"), executor=pool) as lab:
+        lab.run(jobs([0]))
+    assert int((tmp_path / "trials/test-000000/pid").read_text()) != os.getpid()
+
+
+def test_a_time_out_fails_one_training_and_spares_the_worker(pool):
+    def train(trial):
+        time.sleep(60 * (trial.seed == 0))
+        trial.report(os.getppid())
+
+    with Lab(one_step(train, timeout=0.5), executor=pool) as lab:
+        hung, next_one = lab.run(jobs([0, 1]))
+    assert hung.timed_out
+    assert next_one.objective == pool.submit(os.getpid).result()
+
+
+def test_an_error_keeps_the_trainings_before_it_in_its_batch():
+    heard, executor = Heard(), Counting()
+    task = one_step(lambda trial: trial.report(1 / (trial.seed - 45)))
+    with Lab(task, 1, [heard], executor=executor) as lab:
+        lab.run(jobs(range(40)))
+        with pytest.raises(rs.LearnerError, match=r"ZeroDivisionError.*seed 45"):
+            lab.run(jobs(range(40, 50)))
+    assert sorted(heard.numbers) == list(range(45))
+
+
+def test_a_broken_executor_names_the_training_and_leaves_a_run_to_resume(tmp_path):
+    here = os.getpid()
+    task = one_step(lambda trial: trial.report(1) if os.getpid() == here else os._exit(9))
+    with fresh_pool() as pool, pytest.raises(rs.LearnerError, match=r"pilot-0000.*BrokenProcess"):
+        rs.evolve(task, budget=20, executor=pool, out=tmp_path)
+    assert rs.resume(tmp_path, task=task).trainings > 10
+
+
+def test_a_worker_with_another_release_is_refused_by_name(tmp_path, monkeypatch):
+    with fresh_pool() as pool:
+        with monkeypatch.context() as patch:
+            patch.syspath_prepend(other_release(tmp_path))
+            pid = pool.submit(os.getpid).result()
+        name = rf"{platform.node()} \(process {pid}\) has rewardsmith version 99\.0, but this run"
+        with pytest.raises(ValueError, match=name):
+            rs.evolve(rs.skyline(), preset="smoke", executor=pool)
+
+
+def test_a_worker_with_other_rules_is_refused_though_its_release_is_the_same(pool, monkeypatch):
+    task = rs.skyline()
+    monkeypatch.setitem(task.versions, "game", 99)
+    with pytest.raises(ValueError, match=r"has game version \d, but this run has 99"):
+        rs.evolve(task, preset="smoke", executor=pool)
+
+
+def test_short_trials_share_a_batch_and_long_ones_do_not():
+    def sizes(seconds, count):
+        executor = Counting()
+        task = one_step(lambda trial: trial.report(time.sleep(seconds) or 0))
+        with Lab(task, 1, executor=executor) as lab:
+            lab.run(jobs(range(count // 10 + 1)))
+            executor.sizes.clear()
+            lab.run(jobs(range(count)))
+        return executor.sizes
+
+    assert len(sizes(0, 200)) < 20
+    assert sizes(0.11, 3) == [1, 1, 1]
+
+
+@given(st.integers(1, 5000), st.integers(1, 2000), st.integers(1, 50), st.floats(1e-6, 1e3))
+def test_batches_hold_each_order_once_and_feed_every_worker_that_is_worth_it(
+    n_orders, n_workers, cohort_size, seconds
+):
+    batches = list(split(range(n_orders), batch_count(n_orders, n_workers, cohort_size, seconds)))
+    assert [order for batch in batches for order in batch] == list(range(n_orders))
+    assert all(batches)
+    assert all(len(batch) <= cohort_size or len(batch) * seconds < 0.11 for batch in batches)
+    if seconds > 0.02:
+        assert len(batches) >= min(n_orders, n_workers)
+
+
+def test_workers_bounds_the_trainings_at_once():
+    meeting, room = threading.Barrier(2), threading.Semaphore(2)
+
+    class Crowd:
+        def __call__(self, trial):
+            assert room.acquire(blocking=False)
+            meeting.wait(30)
+            time.sleep(0.11)
+            room.release()
+            trial.report(0)
+
+        def __reduce__(self):
+            return int, ()
+
+    with ThreadPoolExecutor(6) as threads, Lab(one_step(Crowd()), 2, executor=threads) as lab:
+        assert [each.objective for each in lab.run(jobs(range(6)))] == [0] * 6
+
+
+def test_idle_workers_begin_the_promised_jobs_and_nobody_hears_of_it_early(tmp_path):
+    def train(trial):
+        (tmp_path / trial.name).touch(exist_ok=False)
+        deadline = time.monotonic() + 30
+        while not (tmp_path / "test-000002").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        trial.report(trial.seed)
+
+    heard = Heard()
+    with ThreadPoolExecutor(3) as threads, Lab(one_step(train), 3, [heard], None, threads) as lab:
+        assert lab.run(jobs([5]), then=jobs([6, 7]))[0].objective == 5
+        assert heard.numbers == [0]
+        assert [each.objective for each in lab.run(jobs([6, 7, 8]))] == [6, 7, 8]
+        assert sorted(heard.numbers) == [0, 1, 2, 3]
+
+
+def test_a_broken_promise_is_never_answered_with_the_wrong_training():
+    with Lab(one_step(), executor=Counting()) as lab:
+        lab.run(jobs([5]), then=jobs([6]))
+        with pytest.raises(RuntimeError, match="promised"):
+            lab.run(jobs([7]))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"executor": 4}, "must be a concurrent.futures.Executor"),
+        ({"executor": Counting(), "cluster": "auto"}, "not both"),
+    ],
+)
+def test_a_wrong_executor_is_refused_before_anything_is_written(options, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        rs.evolve(rs.skyline(), out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
