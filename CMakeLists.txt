@@ -18,6 +18,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # These turn a lane's simple choices into tangles of masks.
   add_compile_options(-fno-tree-pre -fno-thread-jumps)
   add_compile_options(-funroll-loops)
+  # A lane loop that became a memcpy would store half vectors, which the next load must wait for.
+  add_compile_options(-fno-tree-loop-distribute-patterns)
 endif()
 
 # One source, one build for each instruction set. `scalar` is the yardstick in bench/.
