@@ -40,6 +40,13 @@ def evolve(
     budget: Annotated[
         int | None, Option(metavar="N", help="The most trainings to spend, in place of a preset.")
     ] = None,
+    search: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="neat for a controller, constants for plain numbers, or pbt for a timetable.",
+        ),
+    ] = "neat",
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show how the budget would be split, and train nothing.")
     ] = False,
@@ -66,8 +73,10 @@ def evolve(
         chosen = chosen.with_rewards(study.rewards)
         chosen = chosen.with_rewards(options.parse_rewards(rewards or ()))
     if dry_run:
-        plan = runs.evolve(chosen, preset=study.preset, budget=study.budget, dry_run=True)
-        _summary.print_plan(plan, as_json)
+        plan = runs.evolve(
+            chosen, preset=study.preset, budget=study.budget, search=study.search, dry_run=True
+        )
+        _summary.print_plan(plan, study.search, as_json)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
     venue: dict[str, Any] = {
@@ -82,6 +91,7 @@ def evolve(
                 seed=study.seed,
                 preset=study.preset,
                 budget=study.budget,
+                search=study.search,
                 out=folder,
                 observers=[display],
                 **venue,
@@ -100,7 +110,17 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
 
     typed = {
         name: context.params[name]
-        for name in ("task", "seed", "preset", "budget", "workers", "device", "cluster", "out")
+        for name in (
+            "task",
+            "seed",
+            "preset",
+            "budget",
+            "search",
+            "workers",
+            "device",
+            "cluster",
+            "out",
+        )
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
     study = StudyFile.load(file, typed.get("task")) if file else StudyFile()

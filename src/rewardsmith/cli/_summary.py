@@ -124,7 +124,7 @@ def print_training(facts: Mapping[str, Any]) -> None:
         _line("Replay", str(gif), wraps=False)
 
 
-def print_plan(plan: Plan, as_json: bool) -> None:
+def print_plan(plan: Plan, search: str, as_json: bool) -> None:
     gain = detectable_gain(plan.test_seeds, ALPHA) if plan.test_seeds >= MIN_SEEDS else None
     if as_json:
         print_json(

@@ -12,6 +12,7 @@ from msgspec import structs
 
 from rewardsmith import _checks
 from rewardsmith.search import (
+    DEFAULT_SEARCH,
     MIN_BUDGET,
     SEARCH_VERSION,
     SMOKE_PLAN,
@@ -19,6 +20,7 @@ from rewardsmith.search import (
     Plan,
     Study,
     make_plan,
+    plan_for,
 )
 from rewardsmith.tasks import current_versions, find_task, restore_task
 from rewardsmith.trial import BaseTask
@@ -44,6 +46,7 @@ def evolve(
     seed: int = ...,
     preset: str | None = ...,
     budget: int | None = ...,
+    search: str = ...,
     workers: int | None = ...,
     device: str = ...,
     cluster: str | None = ...,
@@ -54,7 +57,12 @@ def evolve(
 ) -> Result: ...
 @overload
 def evolve(
-    task: BaseTask, *, preset: str | None = ..., budget: int | None = ..., dry_run: Literal[True]
+    task: BaseTask,
+    *,
+    preset: str | None = ...,
+    budget: int | None = ...,
+    search: str = ...,
+    dry_run: Literal[True],
 ) -> Plan: ...
 def evolve(
     task: BaseTask,
@@ -62,6 +70,7 @@ def evolve(
     seed: int = 7,
     preset: str | None = None,
     budget: int | None = None,
+    search: str = DEFAULT_SEARCH,
     workers: int | None = None,
     device: str = "cpu",
     cluster: str | None = None,
@@ -76,6 +85,8 @@ def evolve(
         seed: With the task and budget, it fixes every byte of a built-in task's run.
         preset: ``"smoke"``, which tests nothing, ``"quick"`` (the default) or ``"full"``.
         budget: The most trainings to spend on all phases, in place of a preset's.
+        search: ``"neat"`` evolves a controller, ``"constants"`` plain numbers, and ``"pbt"``
+            finds a timetable by population-based training.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
         cluster: The address of a Ray cluster to train on.
@@ -106,23 +117,24 @@ def evolve(
         total = plan.trainings
     else:
         raise ValueError("the smoke preset has a fixed size, so it takes no budget")
+    plan = plan_for(search, task, plan)
     if dry_run:
         return plan
 
     task = venue.admit(task)
     stage = Stage(int(total), plan)
     sized_by = name if budget is None else None
-    settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"))
+    settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"), search)
     if out is None:
         with venue.opened() as venue:
             start, keeper = time.perf_counter(), Keeper()
-            study = conduct(task, seed, [stage], venue, [keeper, *observers])
+            study = conduct(task, settings, [stage], venue, [keeper, *observers])
             seconds = time.perf_counter() - start
         return Result.of(
             study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
         )
     size = {"preset": name} if budget is None else {"budget": stage.budget}
-    file = StudyFile.of(given, seed=seed, workers=workers and int(workers), **size)
+    file = StudyFile.of(given, seed=seed, search=search, workers=workers and int(workers), **size)
     with (
         venue.opened() as venue,
         created(Path(out), settings, stage, file.to_bytes()),
@@ -156,7 +168,7 @@ def resume(
         run.check()
         with locked(run.path), venue.opened() as venue:
             admitted = venue.admit(task_of(run, task))
-            return _carry_on(run, admitted, _extension(run, budget), venue, observers)
+            return _carry_on(run, admitted, _extension(run, admitted, budget), venue, observers)
 
 
 def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
@@ -174,7 +186,7 @@ def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
 
 def conduct(
     task: BaseTask,
-    seed: int,
+    settings: Settings,
     stages: Sequence[Stage],
     venue: Venue,
     observers: Sequence[Observer],
@@ -183,13 +195,13 @@ def conduct(
     for observer in observers:
         observer.planned([stage.plan for stage in stages])
     with venue.lab(task, observers, folder) as lab:
-        study = Study(lab, seed, observers)
+        study = Study(lab, settings.seed, observers, settings.search)
         for stage in stages:
             study.run_stage(stage.plan, stage.budget)
     return study
 
 
-def _extension(run: Run, budget: int | None) -> Stage | None:
+def _extension(run: Run, task: BaseTask, budget: int | None) -> Stage | None:
     last = run.stages[-1]
     if budget is None or _checks.whole("budget", budget, 1, 2**62) == last.budget:
         return None
@@ -198,7 +210,8 @@ def _extension(run: Run, budget: int | None) -> Stage | None:
             f"the run's budget is already {last.budget:,}, and the new one is a total: "
             f"it must be at least {last.budget + MIN_BUDGET:,}, not {budget:,}"
         )
-    return Stage(int(budget), make_plan(budget - last.budget, needs_pilot=False, earlier=last.plan))
+    plan = make_plan(budget - last.budget, needs_pilot=False, earlier=last.plan)
+    return Stage(int(budget), plan_for(run.settings.search, task, plan, last.plan))
 
 
 def _carry_on(
@@ -211,7 +224,5 @@ def _carry_on(
     with Writer(run) as writer:
         if extension:
             writer.add_stage(extension)
-        conduct(
-            task, run.settings.seed, run.stages, venue, [writer, *observers], run.path / "trials"
-        )
+        conduct(task, run.settings, run.stages, venue, [writer, *observers], run.path / "trials")
     return run.result()

@@ -12,6 +12,7 @@ from typing import Any, Self
 import msgspec
 
 from rewardsmith import _checks, _files
+from rewardsmith.search import DEFAULT_SEARCH
 from rewardsmith.tasks import BUILT_IN
 from rewardsmith.trial import BaseTask, Reward
 
@@ -38,6 +39,7 @@ class StudyFile:
     seed: int = 7
     preset: str | None = None
     budget: int | None = None
+    search: str = DEFAULT_SEARCH
     workers: int | None = None
     device: str | None = None
     cluster: str | None = None

@@ -126,7 +126,7 @@ def verify(
         task, is_finished = venue.admit(_task_to_check(run, task)), run.is_finished
         comparer = _Comparer(run, task)
         try:
-            conduct(task, run.settings.seed, run.stages, venue, [comparer, *observers])
+            conduct(task, run.settings, run.stages, venue, [comparer, *observers])
         except _StopError as stop:
             return str(stop) or None
         for table, n_left in comparer.n_left.items():
