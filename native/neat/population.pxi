@@ -80,6 +80,9 @@ cdef class Population:
         with nogil:
             activate_all(shape_of(settings), self.it.genomes, inputs, outputs)
 
+    def set_mutation(self, Mutation mutation):
+        apply_mutation(&mutation, &self.it.settings)
+
     def advance(self, const double[::1] fitness, const double[::1] merit):
         cdef double weight = 1
         if not fitness.shape[0] == merit.shape[0] == self.it.settings.population:

@@ -69,3 +69,23 @@ cdef struct Settings:
     int min_species_size
     double survival_threshold
     double size_inertia
+
+
+cdef struct Mutation:
+    # The settings that may change while a population evolves (see NeatConfig.mutation).
+    float weight_mutate_rate, weight_mutate_power, weight_replace_rate
+    float bias_mutate_rate, bias_mutate_power, bias_replace_rate
+    float node_add_prob, node_delete_prob, conn_add_prob, conn_delete_prob
+
+
+cdef void apply_mutation(const Mutation* mutation, Settings* settings) noexcept nogil:
+    settings.weight.mutate_rate = mutation.weight_mutate_rate
+    settings.weight.mutate_power = mutation.weight_mutate_power
+    settings.weight.replace_rate = mutation.weight_replace_rate
+    settings.bias.mutate_rate = mutation.bias_mutate_rate
+    settings.bias.mutate_power = mutation.bias_mutate_power
+    settings.bias.replace_rate = mutation.bias_replace_rate
+    settings.node_add_prob = mutation.node_add_prob
+    settings.node_delete_prob = mutation.node_delete_prob
+    settings.conn_add_prob = mutation.conn_add_prob
+    settings.conn_delete_prob = mutation.conn_delete_prob

@@ -1,6 +1,7 @@
 # All that a population carries from one generation to the next.
 
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
 
 cdef struct Species:
@@ -76,6 +77,32 @@ cdef int allocate_evolution(
     it.inventions.innovation = <int64_t*>take(arena, n_entries, sizeof(int64_t))
     it.inventions.node_id = <int*>take(arena, n_entries, sizeof(int))
     it.inventions.walk = <int*>take(arena, 2 * settings.max_nodes, sizeof(int))
+    return 0
+
+
+cdef int copy_evolution(const Evolution* original, uint64_t seed, Evolution* it) except -1 nogil:
+    """Become another population of the same sizes, judged or not, and go on from a new seed."""
+    cdef int size = it.settings.population, index
+    cdef Species own
+    it.settings = original.settings
+    it.seed = seed
+    it.generation = original.generation
+    it.inventions.next_id = original.inventions.next_id
+    it.n_species = original.n_species
+    it.next_species_id = original.next_species_id
+    it.threshold = original.threshold
+    it.extinct = original.extinct
+    memcpy(it.about, original.about, size * sizeof(Member))
+    memcpy(it.ranking, original.ranking, size * sizeof(int))
+    memcpy(it.members, original.members, size * sizeof(int))
+    for index in range(size):
+        copy_genome(original.genomes + index, it.genomes + index)
+    for index in range(it.n_species):
+        own = it.species[index]
+        it.species[index] = original.species[index]
+        it.species[index].representative, it.species[index].record = own.representative, own.record
+        copy_genome(&original.species[index].representative, &it.species[index].representative)
+        memcpy(own.record, original.species[index].record, it.n_terms * sizeof(double))
     return 0
 
 

@@ -19,6 +19,10 @@ cdef enum:
     SPECIES_AT_FULL_DIVERSITY = 20
 
 
+cpdef double diversity_of(int n_species) noexcept nogil:
+    return min(<double>n_species / <double>SPECIES_AT_FULL_DIVERSITY, 1.0)
+
+
 cdef struct Training:
     Evolution evolution
     int variant
@@ -155,7 +159,7 @@ cdef class Cohort:
         for index in range(MEAN_SCORE, MEAN_FAILURE + 1):
             progress[index] /= self.population
         progress[BEST_SCORE] = best[SCORE]
-        progress[DIVERSITY] = min(<double>it.n_species / <double>SPECIES_AT_FULL_DIVERSITY, 1.0)
+        progress[DIVERSITY] = diversity_of(it.n_species)
         # Scores from other seeds cannot be compared: the highest would only be the luckiest.
         if world.seeded or it.generation == 0 or outdoes(
             best, training.best_outcome, world.direction
@@ -190,20 +194,47 @@ cdef class Cohort:
         return result
 
     cdef Training* training(self, int index) except NULL:
-        if not (self.started and 0 <= index < self.size):
-            raise IndexError(f"training {index} has not played a generation")
+        if not 0 <= index < self.size:
+            raise IndexError(f"there is no training {index}")
         return self.trainings + index
 
+    cdef Training* played(self, int index) except NULL:
+        if not self.started:
+            raise IndexError(f"training {index} has not played a generation")
+        return self.training(index)
+
+    def set_mutation(self, int index, Mutation mutation):
+        apply_mutation(&mutation, &self.training(index).evolution.settings)
+
+    cdef tuple sizes(self, const Training* training):
+        cdef const Settings* settings = &training.evolution.settings
+        return (
+            shape_of(settings), settings.max_nodes, settings.max_species, self.population,
+            self.width, self.started, training.evolution.generation, training.variant,
+        )
+
+    def copy(self, int target, Cohort others not None, int source, uint64_t seed):
+        cdef Training* copy = self.training(target)
+        cdef Training* original = others.training(source)
+        cdef size_t row_size = self.width * sizeof(double)
+        if copy == original or self.sizes(copy) != others.sizes(original):
+            raise ValueError("a training is copied over another of its kind, as far along as it")
+        copy_evolution(&original.evolution, seed, &copy.evolution)
+        memcpy(copy.outcomes, original.outcomes, self.population * row_size)
+        memcpy(copy.best_outcome, original.best_outcome, row_size)
+        if self.started:
+            copy_genome(&original.best, &copy.best)
+
     def best(self, int index):
-        cdef Training* training = self.training(index)
+        cdef Training* training = self.played(index)
         return export_genes(&training.best), [each for each in training.best_outcome[:self.width]]
 
     def genes(self, int index):
-        cdef Genome* genomes = self.training(index).evolution.genomes
+        cdef Genome* genomes = self.played(index).evolution.genomes
         return [export_genes(genomes + genome) for genome in range(self.population)]
 
     def species(self, int index):
-        cdef Evolution* it = &self.training(index).evolution
+        cdef Evolution* it = &self.played(index).evolution
         cdef Species each
         return [(each.id, each.size, each.improved) for each in it.species[:it.n_species]]
 

@@ -15,6 +15,7 @@ cdef struct Learning:
 
 cdef struct Life:
     Rows rows
+    Learning learning
     int64_t origin  # where its table begins in the Q that all lives share
     const double* payoffs  # [kind]
     int64_t* tallies  # [kind], of the generation under way

@@ -12,7 +12,7 @@ cdef enum:
 @cython.final
 cdef class Lives:
     cdef Arena arena
-    cdef Learning learning
+    cdef Learning learning  # as every life began
     cdef tuple samplers  # keeps the lives' rows allocated
     cdef double[:, :, ::1] q
     cdef Life* lives
@@ -53,11 +53,34 @@ cdef class Lives:
     cdef void start(self, Life* life, Rows rows, uint64_t seed, double* q) noexcept:
         cdef double spread = self.learning.initial_spread
         cdef int64_t pair
-        life.stream = Stream(keyed(seed, LIFE_STREAM))
+        life.learning, life.stream = self.learning, Stream(keyed(seed, LIFE_STREAM))
         life.rows, life.origin, life.pair = rows, q - &self.q[0, 0, 0], self.start_row
         if spread:
             for pair in range(self.end_row):
                 q[pair] = spread * (2.0 * uniform(&life.stream) - 1.0)
+
+    def set_rates(self, const double[:, ::1] rates):
+        cdef Learning* learning
+        cdef int index
+        if (rates.shape[0], rates.shape[1]) != (self.size, 3):
+            raise ValueError("there must be three rates for each life")
+        for index in range(self.size):
+            learning = &self.lives[index].learning
+            learning.learning_rate, learning.discount_factor = rates[index, 0], rates[index, 1]
+            learning.epsilon = learning.min_epsilon = learning.max_epsilon = rates[index, 2]
+
+    def copy(self, int target, Lives others not None, int source, uint64_t seed):
+        if not (0 <= target < self.size and 0 <= source < others.size):
+            raise IndexError(f"life {source} cannot be copied over life {target}: one is missing")
+        cdef Life* copy = self.lives + target
+        cdef const Life* original = others.lives + source
+        if copy == original or (self.end_row, self.n_actions, self.last_episode) != (
+            others.end_row, others.n_actions, others.last_episode
+        ):
+            raise ValueError("a life is copied over another in its world, as far along as it")
+        self.q[target, :, :] = others.q[source, :, :]
+        copy.learning, copy.pair = original.learning, original.pair
+        copy.stream = Stream(keyed(seed, LIFE_STREAM))
 
     def advance(self, const double[:, ::1] payoffs, int64_t[:, :, ::1] tallies):
         cdef int index
@@ -110,16 +133,15 @@ cdef class Lives:
         return self.step_lives(limit, n_actions, self.n_running)
 
     cdef inline int64_t step_lives(self, int64_t limit, int n_actions, int n_lives) noexcept nogil:
-        cdef Learning settings = self.learning
         cdef int64_t end = self.end_row
         cdef double* q = &self.q[0, 0, 0]
         if self.learning.on_policy:
-            return take_steps(&self.lanes, n_lives, q, n_actions, True, settings, end, limit)
-        return take_steps(&self.lanes, n_lives, q, n_actions, False, settings, end, limit)
+            return take_steps(&self.lanes, n_lives, q, n_actions, True, end, limit)
+        return take_steps(&self.lanes, n_lives, q, n_actions, False, end, limit)
 
     cdef void begin_episode(self, Life* life, int lane) noexcept nogil:
         cdef Lanes* lanes = &self.lanes
-        cdef double epsilon = epsilon_of(&self.learning, life.n_episodes)
+        cdef double epsilon = epsilon_of(&life.learning, life.n_episodes)
         life.n_episodes += 1
         life.steps_left = self.learning.max_steps
         if life.pair >= self.end_row or not self.learning.continuing:
@@ -127,6 +149,8 @@ cdef class Lives:
             life.steps_left += 1  # for the step that only draws the start
         lanes.life[lane], lanes.stream[lane], lanes.pair[lane] = life, life.stream, life.pair
         lanes.origin[lane] = life.origin
+        lanes.learning_rate[lane] = life.learning.learning_rate
+        lanes.discount_factor[lane] = life.learning.discount_factor
         lanes.explore_below[lane] = <int64_t>(epsilon * 4294967296.0)
 
     cdef void end_episode(self, int lane) noexcept nogil:

@@ -16,6 +16,8 @@ cdef struct Lanes:
     # What lasts from one step to the next.
     Life* life[WIDTH]
     Stream stream[WIDTH]
+    double learning_rate[WIDTH]
+    double discount_factor[WIDTH]
     int64_t explore_below[WIDTH]  # epsilon, in units of 2**-32
     int64_t origin[WIDTH]  # where the life's table begins in the Q that all share
     int64_t pair[WIDTH]  # the state and action being taken, as an index of that table
@@ -65,21 +67,21 @@ cdef inline int64_t choose(Block* block, int lane, int n_actions) noexcept nogil
 
 
 cdef inline void learn(
-    Block* block, int lane, const double* q, int n_actions, bint on_policy, Learning learning
+    Block* block, int lane, const double* q, int n_actions, bint on_policy
 ) noexcept nogil:
     """Find the pair's new value and the next pair. Sarsa chooses first, and Q-learning last."""
     cdef int64_t taken = block.lanes.origin[lane] + block.lanes.pair[lane]
     cdef int64_t row = block.lanes.origin[lane] + block.next_row[lane], chosen = 0
-    cdef double value = q[taken], target, other
+    cdef double value = q[taken], discount = block.lanes.discount_factor[lane], target, other
     cdef int action
     for action in range(n_actions):
         block.ahead[action][lane] = q[row + action]
     if on_policy:
         chosen = choose(block, lane, n_actions)
-        target = block.payoff[lane] + learning.discount_factor * q[row + chosen]
+        target = block.payoff[lane] + discount * q[row + chosen]
     else:
-        target = block.payoff[lane] + learning.discount_factor * highest(block, lane, n_actions)
-    value += learning.learning_rate * (target - value)
+        target = block.payoff[lane] + discount * highest(block, lane, n_actions)
+    value += block.lanes.learning_rate[lane] * (target - value)
     if not on_policy:
         for action in range(n_actions):  # if the life stayed where it was, the copy is stale
             other = block.ahead[action][lane]
@@ -101,7 +103,6 @@ cdef inline int64_t take_steps(
     double* q,
     int n_actions,
     bint on_policy,
-    Learning learning,
     int64_t end_row,
     int64_t limit,
 ) noexcept nogil:
@@ -116,7 +117,7 @@ cdef inline int64_t take_steps(
         for lane in range(n_lives):
             act(&block, lane)
         for lane in range(n_lives):
-            learn(&block, lane, q, n_actions, on_policy, learning)
+            learn(&block, lane, q, n_actions, on_policy)
             n_terminated += block.next_row[lane] == end_row
         for lane in range(n_lives):
             settle(&block, lane, q)
@@ -128,6 +129,8 @@ cdef inline int64_t take_steps(
 cdef void move_lane(Lanes* lanes, int source, int target) noexcept nogil:
     lanes.life[target] = lanes.life[source]
     lanes.stream[target] = lanes.stream[source]
+    lanes.learning_rate[target] = lanes.learning_rate[source]
+    lanes.discount_factor[target] = lanes.discount_factor[source]
     lanes.explore_below[target] = lanes.explore_below[source]
     lanes.origin[target] = lanes.origin[source]
     lanes.pair[target] = lanes.pair[source]

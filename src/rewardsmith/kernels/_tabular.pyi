@@ -34,6 +34,8 @@ class Lives:
         q: NDArray[np.float64],
     ) -> None:
         """Begin one life for each sampler and seed. ``q`` is zeros, and has 2 extra states."""
+    def set_rates(self, rates: NDArray[np.float64]) -> None: ...
+    def copy(self, target: int, others: Lives, source: int, seed: int) -> None: ...
     def advance(self, payoffs: NDArray[np.float64], tallies: NDArray[np.int64]) -> None:
         """Learn from ``payoffs[life, kind]``; add steps to ``tallies[life, generation, kind]``."""
 

@@ -7,9 +7,10 @@ from ._objectives import OBJECTIVES, Objective
 from ._shaping_grid import shaping_grid
 from ._skyline import SkylineAgent, SkylineTask, skyline
 from ._skyline_neat_python import skyline_neat_python
+from ._stepping import Learner
 from ._tabular import TabularAgent
 from ._train import train
-from ._user import Learner, Task
+from ._user import Task
 from ._world import WorldAgent, WorldTask
 
 __all__ = [

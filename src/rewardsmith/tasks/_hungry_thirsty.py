@@ -16,7 +16,7 @@ from rewardsmith.learners.tabular import (
     hungry_thirsty_world,
     make_sampler,
 )
-from rewardsmith.trial import Reward, Scale, Trial
+from rewardsmith.trial import Reward, Scale, SettingsLike, Trial
 
 from ._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
 
@@ -51,11 +51,12 @@ class HungryThirstyTask(TabularTask):
         for status, fitness in zip(STATUSES, (0, 0, 1, 1), strict=True)
     }
     better = "max"
+    learning = LEARNING
 
-    def begin(self, seeds: Sequence[int]) -> Lives:
-        return Lives([_sampler(seed % len(LAYOUTS)) for seed in seeds], seeds, LEARNING, 1)
+    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
+        return Lives([_sampler(place % len(LAYOUTS)) for place in places], seeds, LEARNING, 1)
 
-    def pay(self, rewards: Doubles) -> Doubles:
+    def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
         return rewards
 
     def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
@@ -76,6 +77,7 @@ class HungryThirstyTask(TabularTask):
 def hungry_thirsty(
     *,
     rewards: Mapping[str, float | Reward] | None = None,
+    settings: SettingsLike = (),
     generations: int = GENERATIONS,
     period: int = PERIOD,
 ) -> HungryThirstyTask:
@@ -84,7 +86,9 @@ def hungry_thirsty(
     Args:
         rewards: Replacements for ``hungry_thirsty``, ``hungry``, ``thirsty`` and ``neither``,
             which start as fitness itself: 0, 0, 1 and 1. Each may move from -1 to 1.
+        settings: Which of ``learning_rate``, ``discount_factor`` and ``epsilon`` to search too.
         generations: The length of a life, in stretches of 3,000 steps.
         period: Generations from one refresh of the rewards to the next.
     """
-    return HungryThirstyTask(generations, period).with_rewards(rewards or {})
+    task = HungryThirstyTask(generations, period)
+    return task.with_rewards(rewards or {}).with_settings(settings)

@@ -16,7 +16,7 @@ from rewardsmith.learners.tabular import (
     make_sampler,
     shape_rewards,
 )
-from rewardsmith.trial import Reward, Trial
+from rewardsmith.trial import Reward, SettingsLike, Trial
 
 from ._objectives import late_mean
 from ._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
@@ -34,24 +34,28 @@ LEARNING = Learning(
 )
 
 
-class _Setting(NamedTuple):
+class _Maze(NamedTuple):
     """The grid, and what is true of each kind of transition in it."""
 
     grid: GridWorld
     sampler: Sampler
     rewards: Doubles
-    bonuses: Doubles  # at a weight of 1
+    bonuses: Doubles  # at a weight of 1, and undiscounted
+    potentials: Doubles  # of the state that it leads to
     ends: Doubles
 
 
 @cache
-def _setting() -> _Setting:
+def _maze(is_discounted: bool) -> _Maze:
+    """Without a discount, potentials count only as differences, and far fewer kinds suffice."""
     grid = GridWorld((10, 10), step_reward=-1, goal_reward=-1, slip=SLIP)
     table = grid.table
-    bonuses = shape_rewards(table.with_reward(0), -grid.distances / (1 - SLIP), 1).reward
-    traits = np.column_stack([table.reward, bonuses, table.terminated])
+    unpaid, potential = table.with_reward(0), -grid.distances / (1 - SLIP)
+    bonuses = shape_rewards(unpaid, potential, 1).reward
+    ahead = np.where(table.terminated, 0, potential.ravel()[table.next_state]) * is_discounted
+    traits = np.column_stack([table.reward, bonuses, ahead, table.terminated])
     distinct, kinds = np.unique(traits, axis=0, return_inverse=True)
-    return _Setting(grid, make_sampler(table, kinds.ravel()), *distinct.T)
+    return _Maze(grid, make_sampler(table, kinds.ravel()), *distinct.T)
 
 
 class ShapingGridTask(TabularTask):
@@ -61,19 +65,25 @@ class ShapingGridTask(TabularTask):
     presets: ClassVar = {"quick": 500, "full": 10_000}
     default_rewards: ClassVar = {"weight": Reward(0, low=0, high=2)}
     better = "min"
+    learning = LEARNING
 
-    def begin(self, seeds: Sequence[int]) -> Lives:
-        return Lives([_setting().sampler] * len(seeds), seeds, LEARNING, EPISODES)
+    @property
+    def _maze(self) -> _Maze:
+        return _maze("discount_factor" in self.rewards)
 
-    def pay(self, rewards: Doubles) -> Doubles:
-        return _setting().rewards + rewards * _setting().bonuses
+    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
+        return Lives([self._maze.sampler] * len(seeds), seeds, LEARNING, EPISODES)
+
+    def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
+        maze = self._maze
+        return maze.rewards + rewards * (maze.bonuses - (1 - discounts) * maze.potentials)
 
     def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
-        arrived = tallies[:, :, _setting().ends > 0].sum(axis=2) / EPISODES
+        arrived = tallies[:, :, self._maze.ends > 0].sum(axis=2) / EPISODES
         return tallies.sum(axis=2) / EPISODES, arrived, 1 - arrived
 
     def draw(self, seed: int, q: Doubles) -> list[Panel]:
-        return [grid_panel(_setting().grid, q)]
+        return [grid_panel(self._maze.grid, q)]
 
     def judge(self, trial: Trial) -> float:
         return late_mean(trial.scores)
@@ -82,6 +92,7 @@ class ShapingGridTask(TabularTask):
 def shaping_grid(
     *,
     rewards: Mapping[str, float | Reward] | None = None,
+    settings: SettingsLike = (),
     generations: int = GENERATIONS,
     period: int = PERIOD,
 ) -> ShapingGridTask:
@@ -90,7 +101,8 @@ def shaping_grid(
     Args:
         rewards: A replacement for ``weight``, which multiplies the potential
             −(Manhattan distance) / 0.8. It starts at 0, and may move up to 2.
+        settings: Which of ``learning_rate``, ``discount_factor`` and ``epsilon`` to search too.
         generations: The length of a training, in sets of 20 episodes.
         period: Generations from one refresh of the weight to the next.
     """
-    return ShapingGridTask(generations, period).with_rewards(rewards or {})
+    return ShapingGridTask(generations, period).with_rewards(rewards or {}).with_settings(settings)

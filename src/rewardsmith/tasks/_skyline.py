@@ -23,9 +23,10 @@ from rewardsmith.learners.skyline import (
     Outcome,
     make_world,
 )
-from rewardsmith.trial import BaseTask, Reward, Scale, TaskSpec, Trial
+from rewardsmith.trial import BaseTask, Learners, Reward, Scale, SettingsLike, TaskSpec, Trial
 
-from ._cohort import cohort_size, genome_of
+from ._cohort import CohortLearners, cohort_size, genome_of
+from ._mutation import offers_of
 
 HORIZON = 30
 SMOKE_HORIZON = 10
@@ -83,7 +84,8 @@ class SkylineTask(BaseTask):
         self.skill = _checks.choice("skill", skill, SKILLS)
         self.neat = neat
         self.cohort_size = cohort_size(neat)
-        self._settings = neat.to_native()
+        self.offers = offers_of(neat.mutation)
+        self._native_neat = neat.to_native()
 
     def level_for(self, seed: int) -> Level:
         """Return the level that a training with this seed plays."""
@@ -100,14 +102,22 @@ class SkylineTask(BaseTask):
         populations = map(self._evolve(trials).genes, range(len(trials)))
         return [[genome_of(self.neat, genes) for genes in each] for each in populations]
 
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return self._cohort(seeds, [self.level_for(place)] * len(seeds))
+
     def _evolve(self, trials: Sequence[Trial]) -> "core.Cohort":
         seeds = [trial.seed for trial in trials]
-        drawn = [self.level_for(seed) for seed in seeds]
+        learners = self._cohort(seeds, [self.level_for(seed) for seed in seeds])
+        learners.advance(trials, self.generations)
+        return learners.cohort
+
+    def _cohort(self, seeds: Sequence[int], drawn: Sequence[Level]) -> CohortLearners:
         levels = list(dict.fromkeys(drawn))
         variants = [levels.index(level) for level in drawn]
-        cohort = core.Cohort(make_world(levels, self.skill), self._settings, seeds, variants)
-        self.drive(cohort, trials, max(RUNS_PER_CROSSING // (len(seeds) * self.neat.population), 1))
-        return cohort
+        world = make_world(levels, self.skill)
+        cohort = core.Cohort(world, self._native_neat, list(seeds), variants)
+        longest = RUNS_PER_CROSSING // (len(seeds) * self.neat.population)
+        return CohortLearners(cohort, self.neat, longest)
 
     def judge(self, trial: Trial) -> float:
         return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))
@@ -139,6 +149,7 @@ def skyline(
     skill: str = "expert",
     *,
     rewards: Mapping[str, float | Reward] | None = None,
+    settings: SettingsLike = (),
     horizon: int = HORIZON,
     generations: int | None = None,
     period: int = 5,
@@ -152,6 +163,7 @@ def skyline(
             ``"generated:3"``, or a list of these. Each seed draws one level.
         skill: ``"expert"``, ``"skilled"`` or ``"novice"``: how often the runner may change action.
         rewards: Replacements for hand-tuned values, such as ``{"death_penalty": 100}``.
+        settings: Mutation rates to search beside the rewards, such as ``["conn_add_prob"]``.
         horizon: A training's planned length in generations.
         generations: Its real length; a quarter more than the horizon unless given.
         period: Generations from one refresh of the rewards to the next.
@@ -161,5 +173,5 @@ def skyline(
     if population is not None:
         neat = dataclasses.replace(neat, population=population)
     length = overrun(horizon) if generations is None else generations
-    levels = LevelPool.of(level)
-    return SkylineTask(levels, skill, neat, horizon, length, period).with_rewards(rewards or {})
+    task = SkylineTask(LevelPool.of(level), skill, neat, horizon, length, period)
+    return task.with_rewards(rewards or {}).with_settings(settings)

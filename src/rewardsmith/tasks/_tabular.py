@@ -4,21 +4,20 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rewardsmith.learners.neat import ENGINE_VERSION
-from rewardsmith.learners.tabular import TABULAR_VERSION, Lives, Panel
-from rewardsmith.trial import BaseTask, Reward, TaskSpec, Trial
+from rewardsmith.learners.tabular import RATES, TABULAR_VERSION, Learning, Lives, Panel
+from rewardsmith.trial import BaseTask, Learners, NativeLearners, Offer, Reward, TaskSpec, Trial
 
 Doubles = NDArray[np.float64]
 Tallies = NDArray[np.int64]
 
 GENERATIONS = 25
 PERIOD = 5
-LONGEST_CROSSING = 25  # generations
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +45,7 @@ class TabularTask(BaseTask):
 
     default_rewards: ClassVar[Mapping[str, Reward]]
     better: ClassVar[Literal["max", "min"]]
+    learning: ClassVar[Learning]
 
     def __init__(self, generations: int, period: int) -> None:
         super().__init__(
@@ -55,14 +55,15 @@ class TabularTask(BaseTask):
             period=period,
             direction=self.better,
         )
+        self.offers = {name: Offer(getattr(self.learning, name)) for name in RATES}
 
     @abstractmethod
-    def begin(self, seeds: Sequence[int]) -> Lives:
-        """Return a new life for each seed."""
+    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
+        """Return a new life for each seed, in the world that its place draws."""
 
     @abstractmethod
-    def pay(self, rewards: Doubles) -> Doubles:
-        """Turn [life, reward] into the payoff of each kind of transition, as [life, kind]."""
+    def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
+        """Turn [life, reward] and [life, 1] into each transition's payoff, as [life, kind]."""
 
     @abstractmethod
     def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
@@ -73,10 +74,14 @@ class TabularTask(BaseTask):
         """Return the panels of the Q-table that this seed learned."""
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[TabularAgent]:
-        lives = self.begin([trial.seed for trial in trials])
-        self.drive(_Cohort(self, lives), trials, LONGEST_CROSSING)
+        seeds = [trial.seed for trial in trials]
+        lives = self.lives(seeds, seeds)
+        _TabularLearners(self, lives).advance(trials, self.generations)
         pairs = zip(lives.q, trials, strict=True)
         return [TabularAgent(q, partial(self.draw, trial.seed)) for q, trial in pairs]
+
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return _TabularLearners(self, self.lives(seeds, [place] * len(seeds)))
 
     def options(self) -> dict[str, Any]:
         return {}
@@ -86,13 +91,25 @@ class TabularTask(BaseTask):
         return cls(spec.generations, spec.period).with_rewards(spec.rewards)
 
 
-class _Cohort(NamedTuple):
-    """Lives in the form that ``drive`` takes."""
+class _TabularLearners(NativeLearners):
+    longest = 25
 
-    task: TabularTask
-    lives: Lives
+    def __init__(self, task: TabularTask, lives: Lives) -> None:
+        self._task = task
+        self._lives = lives
 
-    def advance(self, rewards: Doubles, n_generations: int) -> Doubles:
-        tallies = self.lives.advance(self.task.pay(rewards), n_generations)
-        score, success, failure = self.task.measure(tallies)
+    def cross(self, trials: Sequence[Trial], n_generations: int) -> Doubles:
+        task = self._task
+        discounts: Doubles | float = task.learning.discount_factor
+        if trials[0].settings:
+            own = {name: offer.value for name, offer in task.offers.items()}
+            rates = np.array([list((own | trial.settings).values()) for trial in trials])
+            self._lives.set_rates(rates)
+            discounts = rates[:, [RATES.index("discount_factor")]]
+        payoffs = task.pay(np.array([trial.reward_values for trial in trials]), discounts)
+        tallies = self._lives.advance(payoffs, n_generations)
+        score, success, failure = task.measure(tallies)
         return np.dstack([score, score, success, failure, 0 * score, tallies.sum(axis=2)])
+
+    def copy(self, target: int, others: Self, source: int, seed: int) -> None:
+        self._lives.copy(target, others._lives, source, seed)

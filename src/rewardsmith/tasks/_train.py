@@ -22,6 +22,7 @@ def train(
         seed: The trial's seed, below 2**31.
         out: A folder to keep ``trial.dir`` in, which is otherwise temporary.
     """
+    task = task.for_schedule(schedule)
     checked = as_schedule({} if schedule is None else schedule, task.hand_tuned)
     seed = _checks.trial_seed(seed)
     trial = task.trial(checked, seed, f"train-{seed}", None if out is None else Path(out))

@@ -1,26 +1,14 @@
 """A task made from the user's own learner."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, cast
 
 from rewardsmith import _checks
 from rewardsmith.learners.neat import ENGINE_VERSION
-from rewardsmith.trial import BaseTask, Progress, Reward, Trial
+from rewardsmith.trial import BaseTask, Learners, Reward, Trial, as_setting
 
 from ._objectives import OBJECTIVES, Objective
-
-
-class Learner(Protocol):
-    """A learner as a class, which is made with its seed and then stepped a generation at a time.
-
-    If it has a ``close()``, that is called however the training ends.
-    """
-
-    def __init__(self, seed: int) -> None: ...
-
-    def set_rewards(self, rewards: Mapping[str, float]) -> None: ...
-
-    def step(self) -> Progress: ...
+from ._stepping import Learner, PythonLearners, close, step_through
 
 
 class Task(BaseTask):
@@ -29,6 +17,8 @@ class Task(BaseTask):
     Args:
         train: A function of a ``Trial``, or a ``Learner`` class.
         rewards: The hand-tuned values by name, as plain numbers or as ``Reward``s.
+        settings: The learner's own settings to search beside them, in the same form. They arrive
+            in ``trial.settings`` or ``set_settings``. A plain number between 0 and 1 stays there.
         generations: The length of a training: how often it reports.
         period: Generations from one refresh of the rewards to the next.
         direction: ``"max"`` or ``"min"``: which way the score is better.
@@ -49,6 +39,7 @@ class Task(BaseTask):
         train: Callable[[Trial], Any] | type[Learner],
         *,
         rewards: Mapping[str, float | Reward],
+        settings: Mapping[str, float | Reward] | None = None,
         generations: int,
         period: int = 5,
         direction: Literal["max", "min"] = "max",
@@ -66,7 +57,13 @@ class Task(BaseTask):
         )
         if not callable(train):
             raise ValueError(f"train must be a function of a Trial or a class, not {train!r}")
-        for method in ("set_rewards", "step") if isinstance(train, type) else ():
+        if not isinstance(settings, Mapping | None):
+            raise ValueError(f"settings must map names to values, not {settings!r}")
+        self.declare(
+            self.settings | {name: as_setting(name, x) for name, x in (settings or {}).items()}
+        )
+        methods = ["set_rewards", "step"] + ["set_settings"] * bool(self.settings)
+        for method in methods if isinstance(train, type) else ():
             if not hasattr(train, method):
                 raise ValueError(f"a learner class needs {method}(), and {_name(train)} has none")
         if not callable(objective):
@@ -87,7 +84,10 @@ class Task(BaseTask):
 
     def _learn_one(self, trial: Trial) -> Any:
         train = self.train
-        agent = _step_through(train(trial.seed), trial) if isinstance(train, type) else train(trial)
+        if isinstance(train, type):
+            agent = _learn_by_steps(train(trial.seed), trial)
+        else:
+            agent = train(trial)
         if trial.failed:
             return agent
         if trial.generation != trial.generations:
@@ -99,6 +99,17 @@ class Task(BaseTask):
             raise ValueError(f"{_name(train)} never reported a score")
         return agent
 
+    def check_copying(self) -> None:
+        if not (isinstance(self.train, type) and hasattr(self.train, "copy")):
+            lack = "has none" if isinstance(self.train, type) else "is a function"
+            raise ValueError(
+                "population-based training copies learners, so it needs a class with "
+                f"copy(seed), and {_name(self.train)} {lack}. The other searches need no copies"
+            )
+
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return PythonLearners(cast(type[Learner], self.train), seeds)
+
     def judge(self, trial: Trial) -> float:
         return float(self.objective(list(trial.scores)))
 
@@ -109,18 +120,11 @@ class Task(BaseTask):
         return {"train": _name(self.train), "objective": objective}
 
 
-def _step_through(learner: Learner, trial: Trial) -> Learner:
+def _learn_by_steps(learner: Learner, trial: Trial) -> Learner:
     try:
-        for generation in range(trial.generations):
-            if generation % trial.period == 0:
-                learner.set_rewards(trial.rewards)
-            progress = learner.step()
-            if not isinstance(progress, Progress):
-                raise ValueError(f"step() must return a rewardsmith.Progress, not {progress!r}")
-            trial.report(*progress)
+        step_through(learner, trial, trial.generations)
     finally:
-        if close := getattr(learner, "close", None):
-            close()
+        close(learner)
     return learner
 
 

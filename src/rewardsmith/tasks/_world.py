@@ -1,6 +1,6 @@
 """The task of training NEAT in a world that the user wrote."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ from rewardsmith import _checks
 from rewardsmith.kernels import core
 from rewardsmith.learners.neat import Genome, NeatConfig
 from rewardsmith.learners.worlds import CompiledRules, State, World, play, rehearse
-from rewardsmith.trial import Reward, Trial
+from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
 
-from ._cohort import cohort_size, genome_of
+from ._cohort import CohortLearners, cohort_size, genome_of
+from ._mutation import offers_of
 from ._objectives import Objective
 from ._user import Task
 
@@ -41,6 +42,7 @@ class WorldTask(Task):
     Args:
         neat: The settings of NEAT, with the numbers of inputs and outputs.
         rewards: The hand-tuned values, each named after a field.
+        settings: Mutation rates to search beside them, such as ``["conn_add_prob"]``.
         score: The field that is the true measure. A generation's score is its best genome's.
         success: A field that is 1 or True if the episode succeeded.
         failure: A field that is 1 or True if it failed.
@@ -60,6 +62,7 @@ class WorldTask(Task):
         neat: NeatConfig,
         *,
         rewards: Mapping[str, float | Reward],
+        settings: SettingsLike = (),
         score: str,
         generations: int,
         success: str | None = None,
@@ -85,47 +88,56 @@ class WorldTask(Task):
         if self.episodes > 1 and not world.seeded:
             raise ValueError("every episode of an unseeded world is the same: episodes must be 1")
         self.cohort_size = cohort_size(neat, self.episodes)
-        self._fields = {"score": score, "success": success, "failure": failure}
+        self.fields = {"score": score, "success": success, "failure": failure}
         self.rules = CompiledRules(
             world,
             neat.n_inputs,
             neat.n_outputs,
-            terms=list(self.rewards),
+            terms=[name for name in self.rewards if name not in self.settings],
             score=score,
             success=success,
             failure=failure,
         )
         rehearse(world, neat.n_inputs, neat.n_outputs)
+        self.offers = offers_of(neat.mutation)
+        self.declare(self.with_settings(self.settings).with_settings(settings).settings)
 
     def train_in_world(self, trial: Trial) -> WorldAgent:
         return self.learn([trial])[0]
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[WorldAgent]:
-        native, check = self.rules.native(self.episodes, self.sign)
-        seeds = [trial.seed for trial in trials]
-        cohort = core.Cohort(native, self.neat.to_native(), seeds, [0] * len(seeds))
-        steps = len(seeds) * self.neat.population * self.episodes * self.world.max_steps
-        self.drive(_Checked(cohort, check), trials, max(STEPS_PER_CROSSING // steps, 1))
-        if self._fields["success"] is None:
-            for trial in trials:
-                trial.successes = [None] * len(trial.successes)  # unknown, which is not "none"
+        learners = _WorldLearners(self, [trial.seed for trial in trials])
+        learners.advance(trials, self.generations)
         return [
             WorldAgent(genome_of(self.neat, genes), outcome[1], self.world)
-            for genes, outcome in map(cohort.best, range(len(seeds)))
+            for genes, outcome in map(learners.cohort.best, range(len(trials)))
         ]
+
+    def check_copying(self) -> None:
+        """A cohort's trainings can be copied."""
+
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return _WorldLearners(self, seeds)
 
     def options(self) -> dict[str, Any]:
         own = {"neat": self.neat, "episodes": self.episodes, "max_steps": self.world.max_steps}
-        return super().options() | self._fields | own
+        return super().options() | self.fields | own
 
 
-class _Checked(NamedTuple):
-    """A cohort that raises what the user's functions raised, before any trial hears of it."""
+class _WorldLearners(CohortLearners):
+    def __init__(self, task: WorldTask, seeds: Sequence[int]) -> None:
+        native, self._check = task.rules.native(task.episodes, task.sign)
+        cohort = core.Cohort(native, task.neat.to_native(), list(seeds), [0] * len(seeds))
+        steps = len(seeds) * task.neat.population * task.episodes * task.world.max_steps
+        super().__init__(cohort, task.neat, STEPS_PER_CROSSING // steps)
+        self._knows_success = task.fields["success"] is not None
 
-    cohort: "core.Cohort"
-    check: Callable[[], None]
-
-    def advance(self, rewards: NDArray[np.float64], n_generations: int) -> NDArray[np.float64]:
-        progress = self.cohort.advance(rewards, n_generations)
-        self.check()
+    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
+        progress = super().cross(trials, n_generations)
+        self._check()  # raises what the user's functions raised, before any trial hears of it
         return progress
+
+    def advance(self, trials: Sequence[Trial], until: int) -> None:
+        super().advance(trials, until)
+        for trial in () if self._knows_success else trials:
+            trial.successes = [None] * until  # unknown, which is not "none"

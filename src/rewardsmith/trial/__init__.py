@@ -6,11 +6,13 @@ give the same bytes.
 
 from ._controller import Controller
 from ._lab import Job, Lab, Listener
+from ._learners import Learners, NativeLearners
 from ._progress import Progress, Scale
 from ._ray import RayExecutor
 from ._rewards import Reward, as_rewards
 from ._schedule import Schedule, ScheduleLike, as_schedule, load_schedule
 from ._seeds import Stream, hash_seed, seeds_from
+from ._settings import Offer, SettingsLike, as_setting, named
 from ._steering import N_SIGNALS, Steering
 from ._table import Table
 from ._task import BaseTask, TaskSpec
@@ -23,13 +25,17 @@ __all__ = [
     "Controller",
     "Job",
     "Lab",
+    "Learners",
     "Listener",
+    "NativeLearners",
+    "Offer",
     "Progress",
     "RayExecutor",
     "Reward",
     "Scale",
     "Schedule",
     "ScheduleLike",
+    "SettingsLike",
     "Steering",
     "Stream",
     "Table",
@@ -38,8 +44,10 @@ __all__ = [
     "Trial",
     "as_rewards",
     "as_schedule",
+    "as_setting",
     "check_workers",
     "hash_seed",
     "load_schedule",
+    "named",
     "seeds_from",
 ]

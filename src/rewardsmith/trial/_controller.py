@@ -13,7 +13,7 @@ from rewardsmith.kernels import core
 from rewardsmith.learners.neat import Genome
 
 from ._progress import Scale
-from ._rewards import Reward
+from ._rewards import Reward, settings_among
 from ._steering import N_SIGNALS, Steering
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Controller(
     """An evolved reward schedule, with all that it needs to run.
 
     Attributes:
-        rewards: The value and range of each reward, in the order of the genome's outputs.
+        rewards: The value and range of each reward and setting, in the order of the outputs.
         horizon: The planned length of a training. Past it, the controller goes on answering.
         period: Generations from one answer to the next.
         scale: How scores are scaled for its inputs.
@@ -86,14 +86,15 @@ class Controller(
             )
 
     def start(self, rewards: Collection[str] | None = None) -> Steering:
-        """Begin steering a training loop of your own: read ``rewards``, then ``report``.
+        """Begin steering a loop of your own: read ``rewards`` and ``settings``, then ``report``.
 
         Args:
             rewards: The loop's rewards or their names, to refuse a controller made for others.
         """
+        settings = settings_among(self.rewards)
         if rewards is not None:
-            self.check_names(rewards)
-        return Steering(self, self.scale)
+            self.check_names([*rewards, *(name for name in settings if name not in rewards)])
+        return Steering(self, self.scale, settings)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the controller as JSON. A file that is there is replaced whole or not at all."""

@@ -19,6 +19,9 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     Without ``low`` and ``high`` it is scaled by a multiplier from 1/4 to 4, as a plain number is.
     With ``log``, it moves evenly in the logarithm of its magnitude. ``low == high`` fixes it.
 
+    It also gives the range of a learner's setting, which its task marks with ``is_setting``. A
+    plain setting between 0 and 1 stays there: the multiplier scales its odds.
+
     Raises:
         ValueError: A number is not finite, ``value`` is outside the range, or a ``log`` range
             reaches zero.
@@ -28,6 +31,7 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     low: float | None = None
     high: float | None = None
     log: bool = False
+    is_setting: bool = False
 
     def __post_init__(self) -> None:
         _checks.finite("a reward's value", self.value, -MAX_SIZE, MAX_SIZE)
@@ -46,13 +50,21 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     def at(self, t: float) -> float:
         """Return the value for a controller's answer ``t`` in [-1, 1]; 0 gives ``value`` itself."""
         if self.low is None or self.high is None:
-            return self.value * core.exact_exp2(2 * t)
+            multiplier = core.exact_exp2(2 * t)
+            if self.is_setting and self.is_share:
+                return min(self.value * multiplier / (1 + self.value * (multiplier - 1)), 1.0)
+            return self.value * multiplier
         bound = self.high if t >= 0 else self.low
         if self.log:
             moved = self.value * core.exact_exp2(abs(t) * core.exact_log(bound / self.value) / LN_2)
         else:
             moved = self.value + abs(t) * (bound - self.value)
         return min(max(moved, self.low), self.high)
+
+    @property
+    def is_share(self) -> bool:
+        """Whether it is a plain setting that may be a probability."""
+        return self.is_setting and self.low is None and 0 < self.value < 1
 
     @property
     def is_fixed(self) -> bool:
@@ -64,17 +76,21 @@ def as_rewards(given: Mapping[str, float | Reward]) -> dict[str, Reward]:
     if not isinstance(given, Mapping):
         raise ValueError(f"rewards must map names to values, not {given!r}")
     _checks.whole("the number of rewards", len(given), 1, MAX_REWARDS)
-    rewards = {}
-    for name, each in given.items():
-        if not (isinstance(name, str) and name):
-            raise ValueError(f"a reward's name must be text, not {name!r}")
-        if isinstance(each, Reward):
-            low, high = (None if end is None else float(end) for end in (each.low, each.high))
-            rewards[name] = Reward(float(each.value), low, high, bool(each.log))
-        else:
-            rewards[name] = Reward(checked_value(name, each))
-    return rewards
+    return {name: as_reward(name, each) for name, each in given.items()}
 
 
-def checked_value(name: str, value: object) -> float:
-    return _checks.finite(f"the reward {name}", value, -MAX_SIZE, MAX_SIZE)
+def as_reward(name: object, given: object, kind: str = "reward") -> Reward:
+    if not (isinstance(name, str) and name):
+        raise ValueError(f"a {kind}'s name must be text, not {name!r}")
+    if not isinstance(given, Reward):
+        return Reward(checked_value(name, given, kind))
+    low, high = (None if end is None else float(end) for end in (given.low, given.high))
+    return Reward(float(given.value), low, high, bool(given.log), bool(given.is_setting))
+
+
+def checked_value(name: str, value: object, kind: str = "reward") -> float:
+    return _checks.finite(f"the {kind} {name}", value, -MAX_SIZE, MAX_SIZE)
+
+
+def settings_among(rewards: Mapping[str, Reward]) -> list[str]:
+    return [name for name, each in rewards.items() if each.is_setting]

@@ -19,21 +19,24 @@ class Schedule(Protocol):
         """The rewards may change only ahead of generations that are multiples of this."""
 
     def answer(self, steering: "Steering") -> dict[str, float]:
-        """Return the rewards for the generation that is about to begin."""
+        """Return the rewards and settings for the generation that is about to begin."""
 
 
 class Steering:
-    """Follows a training and keeps ``rewards`` as the schedule wants them.
+    """Follows a training and keeps ``rewards`` and ``settings`` as the schedule wants them.
 
     Attributes:
         rewards: The coefficients for the coming generation, by name.
+        settings: The learner's settings for it, if the schedule sets any.
         generation: How many generations have been reported.
         t: A controller's last answers, from -1 to 1; empty under any other schedule.
     """
 
-    def __init__(self, schedule: Schedule, scale: Scale) -> None:
+    def __init__(self, schedule: Schedule, scale: Scale, setting_names: Sequence[str] = ()) -> None:
         self.generation = 0
         self.t: list[float] = []
+        self.settings: dict[str, float] = {}
+        self._setting_names = setting_names
         self._schedule = schedule
         self._period = schedule.period
         self._scale = scale
@@ -92,6 +95,8 @@ class Steering:
 
     def _refresh(self) -> None:
         self.rewards = self._schedule.answer(self)
+        if self._setting_names:
+            self.settings = {name: self.rewards.pop(name) for name in self._setting_names}
         self._level_when_asked = self._level
 
 

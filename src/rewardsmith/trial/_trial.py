@@ -19,7 +19,8 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
     Attributes:
         objective: The true objective, or None if the trial failed.
         scores: By generation; None where it was not measured or not finite.
-        rewards: The generations at which rewards were set, each with all values in task order.
+        rewards: The generations at which rewards were set, each with all values in task order,
+            and then the settings.
         successes: The share of successes by generation; empty if the learner reports none.
         mean_t: A controller's answers, averaged over the generations.
         metrics: The generations that logged any, each with its numbers.
@@ -57,6 +58,7 @@ class Trial(Steering):
         scale: Scale,
         *,
         reward_names: Sequence[str],
+        setting_names: Sequence[str],
         seed: int,
         generations: int,
         name: str = "trial",
@@ -75,7 +77,7 @@ class Trial(Steering):
         self._applied: list[tuple[int, list[float]]] = []
         self._answers: list[list[float]] = []
         self._metrics: list[tuple[int, dict[str, float | None]]] = []
-        super().__init__(schedule, scale)
+        super().__init__(schedule, scale, setting_names)
 
     @cached_property
     def dir(self) -> Path:
@@ -97,7 +99,7 @@ class Trial(Steering):
     @property
     def reward_values(self) -> list[float]:
         """The current rewards, in the task's order."""
-        return self._applied[-1][1]
+        return self._applied[-1][1][: len(self._reward_names)]
 
     @property
     def failed(self) -> bool:
@@ -108,7 +110,8 @@ class Trial(Steering):
         """Say where the training stands, for an error's message."""
         rewards = dict(zip(self._reward_names, self.reward_values, strict=True))
         generation = min(self.generation, self.generations - 1)
-        return f"seed {self.seed}, generation {generation}, rewards {rewards}"
+        settings = f", settings {self.settings}" if self.settings else ""
+        return f"seed {self.seed}, generation {generation}, rewards {rewards}{settings}"
 
     def report(
         self,
@@ -138,6 +141,7 @@ class Trial(Steering):
         if self.generation < self.generations:
             super()._refresh()
             values = [self.rewards[name] for name in self._reward_names]
+            values += self.settings.values()
             self._applied.append((self.generation, values))
             self._answers.append(self.t)
 

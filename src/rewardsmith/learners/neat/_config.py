@@ -1,9 +1,9 @@
 """NEAT's settings. Where neat-python has the same setting, it has the same name and meaning."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from rewardsmith import _checks, _files
 
@@ -23,6 +23,8 @@ MAX_VALUE = 1e30
 # In the order of the enum in native/neat/settings.pxi.
 SPECIES_MEASURES = ("max", "min", "mean", "median", "median2")
 INITIAL_CONNECTIONS = ("full_direct", "full_nodirect", "fs_neat_nohidden", "fs_neat_hidden")
+NUDGES = ("mutate_rate", "mutate_power", "replace_rate")
+STRUCTURAL = ("node_add_prob", "node_delete_prob", "conn_add_prob", "conn_delete_prob")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +198,24 @@ class NeatConfig:
     def max_species(self) -> int:
         """Species' minimum sizes may claim half the population; fitness shares out the rest."""
         return max(self.population // (2 * max(self.min_species_size, self.elitism, 1)), 1)
+
+    @property
+    def mutation(self) -> dict[str, float]:
+        """The settings that may change during a training, under neat-python's names."""
+        traits = {"weight": self.weight, "bias": self.bias}
+        nudges = {f"{x}_{name}": getattr(traits[x], name) for x in traits for name in NUDGES}
+        return nudges | {name: getattr(self, name) for name in STRUCTURAL}
+
+    def with_mutation(self, values: Mapping[str, float]) -> Self:
+        """Return a copy with other values for some of ``mutation``."""
+        new = self.mutation
+        for name, value in values.items():
+            new[_checks.choice("mutation setting", name, new)] = value
+        changes: dict[str, Any] = {name: new[name] for name in STRUCTURAL}
+        for trait in ("weight", "bias"):
+            nudges: dict[str, Any] = {name: new[f"{trait}_{name}"] for name in NUDGES}
+            changes[trait] = replace(getattr(self, trait), **nudges)
+        return replace(self, **changes)
 
     def to_native(self) -> dict[str, Any]:
         """Return the fields of the kernel's ``Settings``."""

@@ -1,10 +1,12 @@
 """A NEAT population, driven by ``ask`` and ``tell``."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike, NDArray
 
 from rewardsmith import _checks
@@ -155,6 +157,19 @@ class Neat:
             self._best, self.best_fitness = self._population.genes(leader), float(merits[leader])
         self._population.advance(scores, merits)
         self._asked = False
+
+    def set_mutation(self, values: Mapping[str, float]) -> None:
+        """Breed from the next ``tell`` on with other values for some of ``config.mutation``."""
+        self.config = self.config.with_mutation(values)
+        self._population.set_mutation(self.config.mutation)
+
+    def copy(self, seed: int) -> Self:
+        """Return a population that has the same genomes and species, and breeds on from a seed."""
+        state = self.__getstate__()
+        changes = {"seed": _checks.seed(seed), "metadata": deepcopy(self.metadata)}
+        twin = type(self).__new__(type(self))
+        twin.__setstate__(structs.replace(state, **changes))
+        return twin
 
     def save(self, path: str | Path) -> None:
         """Write all that is needed to go on, up to 64 MB. An interruption spares the old file."""

@@ -10,7 +10,7 @@ from ._drawing import Panel
 from ._grid import GridWorld
 from ._hungry_thirsty import LAYOUTS, STATUSES, hungry_thirsty_panels, hungry_thirsty_world
 from ._kernel import Sampler
-from ._lives import TABULAR_VERSION, Learning, Lives, make_sampler
+from ._lives import RATES, TABULAR_VERSION, Learning, Lives, make_sampler
 from ._planning import Solution, value_iteration
 from ._policy import UNLEARNED, display_policy, greedy_walk, grid_panel, policy_rows
 from ._shaping import shape_rewards
@@ -19,6 +19,7 @@ from ._world import TabularWorld
 
 __all__ = [
     "LAYOUTS",
+    "RATES",
     "STATUSES",
     "TABULAR_VERSION",
     "UNLEARNED",

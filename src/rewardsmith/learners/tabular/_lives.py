@@ -12,6 +12,7 @@ from ._kernel import Sampler, native
 from ._world import MAX_REWARD, MAX_STEPS, Doubles, TabularWorld
 
 TABULAR_VERSION = 1  # rises whenever a seed would give another Q-table
+RATES = ("learning_rate", "discount_factor", "epsilon")  # the settings that may change in a life
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +78,14 @@ class Lives:
         self._native = native.Lives(
             tuple(samplers), list(seeds), vars(learning), episodes_per_generation, padded
         )
+
+    def set_rates(self, rates: Doubles) -> None:
+        """Learn on with [life, one of ``RATES``], each from 0 to 1. Epsilon then stops decaying."""
+        self._native.set_rates(rates)
+
+    def copy(self, target: int, others: "Lives", source: int, seed: int) -> None:
+        """Make a life what one of ``others`` in the same world is, but for its seed."""
+        self._native.copy(target, others._native, source, seed)
 
     def advance(self, payoffs: Doubles, n_generations: int) -> NDArray[np.int64]:
         """Learn from ``payoffs[life, kind]``, and return the steps as [life, generation, kind]."""

@@ -1,0 +1,67 @@
+"""A learner's own settings, which a schedule sets beside its rewards."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from msgspec import structs
+
+from rewardsmith import _checks
+
+from ._rewards import MAX_SIZE, Reward, as_reward
+
+SettingsLike: TypeAlias = Mapping[str, float | Reward | None] | Sequence[str]
+
+OFF_THE_EDGE = 0.1  # how far a share that starts at 0 or at 1 may move
+
+
+class Offer(NamedTuple):
+    """A setting that a built-in learner lets a schedule move: its value, and its valid range."""
+
+    value: float
+    low: float = 0.0
+    high: float = 1.0
+
+    def around(self, value: float) -> Reward:
+        """Return the range in which to search from a plain number."""
+        if self.high > 1:
+            return Reward(value, value / 4, min(4 * value, self.high), log=value > 0)
+        if value in (0, 1):
+            return Reward(value, max(value - OFF_THE_EDGE, 0), min(value + OFF_THE_EDGE, 1))
+        return Reward(value)
+
+
+def named(given: SettingsLike) -> Mapping[str, float | Reward | None]:
+    """Return a user's settings by name; None stands for the value that one has already."""
+    if isinstance(given, Mapping):
+        return given
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise ValueError(f"settings must be a list of names, or map names to values, not {given!r}")
+    return dict.fromkeys(map(str, given))
+
+
+def as_setting(name: str, given: object, offer: Offer | None = None) -> Reward:
+    """Check a setting, against what its learner offers if that is known."""
+    setting = as_reward(name, given, "setting")
+    if offer:
+        for value in (setting.value, setting.low, setting.high):
+            if value is not None:
+                _checks.finite(f"the setting {name}", value, offer.low, offer.high)
+        if setting.low is None:
+            setting = as_reward(name, offer.around(setting.value), "setting")
+    elif setting.low is None and setting.value in (0, 1):
+        raise ValueError(
+            f"the setting {name} is a plain {setting.value:g}, which may be the end of its valid "
+            f"range. Say where it may go: Reward({setting.value:g}, low=..., high=...)"
+        )
+    return structs.replace(setting, is_setting=True)
+
+
+def limits_of(setting: Reward, offer: Offer | None) -> tuple[float, float]:
+    """Return the least and the most that any schedule may give a setting."""
+    if offer:
+        return offer.low, offer.high
+    if setting.low is not None and setting.high is not None:
+        return setting.low, setting.high
+    if setting.is_share:
+        return 0.0, 1.0
+    return (0.0, MAX_SIZE) if setting.value > 0 else (-MAX_SIZE, 0.0)
