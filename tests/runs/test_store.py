@@ -33,6 +33,11 @@ def old(tmp_path):
     return shutil.copytree(FORMAT_1, tmp_path / "old")
 
 
+@pytest.fixture
+def built_in(tmp_path):
+    return rs.evolve(rs.skyline(horizon=4, population=20), budget=20, out=tmp_path / "new").path
+
+
 def files(folder):
     return {each.name: each.read_bytes() for each in folder.iterdir() if each.name != ".lock"}
 
@@ -109,10 +114,10 @@ def test_verify_names_the_first_difference(folder, table, number, change, messag
     assert message in rs.verify(folder, task=TASK)
 
 
-def test_verify_exits_with_1_at_a_difference(old, command):
-    command("verify", old)
-    rewrite(old, "stats", 0, lambda x: x.update(ticks=1))
-    assert "meta-generation 0 differs at /ticks" in command("verify", old, status=1).stdout
+def test_verify_exits_with_1_at_a_difference(built_in, command):
+    command("verify", built_in)
+    rewrite(built_in, "stats", 0, lambda x: x.update(ticks=1))
+    assert "meta-generation 0 differs at /ticks" in command("verify", built_in, status=1).stdout
 
 
 def test_a_changed_task_is_refused(folder):
@@ -122,25 +127,25 @@ def test_a_changed_task_is_refused(folder):
         rs.resume(folder)
 
 
-def test_a_setting_added_since_the_run_was_stored_does_not_stop_it(old):
-    rewrite(old, "settings", 0, lambda x: x["task"]["options"]["neat"].pop("size_inertia"))
-    assert rs.verify(old) is None
+def test_a_setting_added_since_the_run_was_stored_does_not_stop_it(built_in):
+    rewrite(built_in, "settings", 0, lambda x: x["task"]["options"]["neat"].pop("size_inertia"))
+    assert rs.verify(built_in) is None
 
 
 @pytest.mark.parametrize("part", ["game", "engine", "search"])
-def test_another_version_can_be_read_but_not_resumed_or_verified(old, part):
+def test_another_version_can_be_read_but_not_resumed_or_verified(built_in, part):
     def age(settings):
         if part == "search":
             settings["search_version"] = 0
         else:
             settings["task"]["versions"][part] = 0
 
-    rewrite(old, "settings", 0, age)
-    with rs.Run(old) as run:
+    rewrite(built_in, "settings", 0, age)
+    with rs.Run(built_in) as run:
         assert run.result().verdict.seeds == 4
     for action in (rs.resume, rs.verify):
         with pytest.raises(ValueError, match=f"{part} version 0"):
-            action(old)
+            action(built_in)
 
 
 @pytest.mark.parametrize(
@@ -203,6 +208,8 @@ def test_a_run_and_a_controller_of_format_1_open_whole(old):
     assert controller == result.controller
     opening = next(x.training.rewards[0][1] for x in reversed(entries) if x.candidate > 0)
     assert list(controller.start().rewards.values()) == opening
+    with pytest.raises(ValueError, match=r"made with \w+ version 1"):
+        rs.verify(old)
 
 
 @pytest.mark.parametrize(

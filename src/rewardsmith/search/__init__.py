@@ -23,4 +23,4 @@ __all__ = [
     "plan_for",
 ]
 
-SEARCH_VERSION = 1  # raised by any change to the bytes of a search or of a trial's steering
+SEARCH_VERSION = 2  # raised by any change to the bytes of a search or of a trial's steering
