@@ -1,11 +1,13 @@
 """One training as its learner sees it, and the record that it leaves."""
 
+import copy
 import math
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import count, pairwise
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
 
@@ -25,6 +27,9 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
         mean_t: A controller's answers, averaged over the generations.
         metrics: The generations that logged any, each with its numbers.
         timed_out: Whether it failed by running out of time.
+        standings: In population-based training, the objective so far by which its place in the
+            population was ranked at each stop. These, ``ticks`` and ``timed_out`` are that place's;
+            all else is its lineage's.
     """
 
     objective: float | None
@@ -35,6 +40,7 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
     ticks: int = 0
     metrics: list[tuple[int, dict[str, float | None]]] = []
     timed_out: bool = False
+    standings: list[float | None] = []
 
     @property
     def first_clear(self) -> int | None:
@@ -144,6 +150,16 @@ class Trial(Steering):
             values += self.settings.values()
             self._applied.append((self.generation, values))
             self._answers.append(self.t)
+
+    def branch(self, schedule: Schedule) -> Self:
+        """Return a copy, with no ticks yet, whose new period begins under another schedule."""
+        twin = copy.copy(self)
+        twin._schedule, twin.ticks = schedule, 0
+        twin.scores, twin.successes = self.scores.copy(), self.successes.copy()
+        twin._metrics = self._metrics.copy()
+        twin._applied, twin._answers = self._applied[:-1], self._answers[:-1]
+        twin._refresh()
+        return twin
 
     def record(self, objective: float | None) -> Training:
         """Return what is kept. Generations that a failed trial never reached are unmeasured."""
