@@ -164,7 +164,8 @@ def _print(result: "Result", as_json: bool) -> None:
     report = result.path and leave_report(result.path)
     if as_json:
         names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
-        options.print_json({name: getattr(result, name) for name in names} | {"report": report})
+        more = {"search": result.settings.search, "report": report}
+        options.print_json({name: getattr(result, name) for name in names} | more)
     else:
         _summary.print_result(result, report)
 

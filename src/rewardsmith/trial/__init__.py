@@ -7,6 +7,7 @@ give the same bytes.
 from ._controller import Controller
 from ._lab import Job, Lab, Listener
 from ._learners import Learners, NativeLearners
+from ._population import Move
 from ._progress import Progress, Scale
 from ._ray import RayExecutor
 from ._rewards import Reward, as_rewards
@@ -27,6 +28,7 @@ __all__ = [
     "Lab",
     "Learners",
     "Listener",
+    "Move",
     "NativeLearners",
     "Offer",
     "Progress",

@@ -5,7 +5,9 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ._members import Lodging
 from ._orders import Order
+from ._population import Selection, train_population
 from ._steering import Schedule
 from ._task import BaseTask
 from ._trial import Training
@@ -46,6 +48,7 @@ class Lab:
         self.n_ticks = 0
         self._listeners = listeners
         self._workers = hire(task, workers, folder, executor)
+        self._lodging = Lodging(task, self._workers, workers, is_remote=executor is not None)
         self._promised: dict[int, Job] = {}
 
     def __enter__(self) -> Self:
@@ -62,12 +65,15 @@ class Lab:
         count = len(seeds)
         return {each: done[at * count : (at + 1) * count] for at, each in enumerate(schedules)}
 
-    def run(self, jobs: Sequence[Job], then: Sequence[Job] = ()) -> list[Training]:
+    def run(
+        self, jobs: Sequence[Job], then: Sequence[Job] = (), select: Selection | None = None
+    ) -> list[Training]:
         """Return the jobs' trainings.
 
         Args:
             then: A promise of the very next jobs, whatever these trainings show. An executor's idle
                 workers begin on them, and nobody hears of that until they are asked for.
+            select: Makes the jobs a population, and moves its members between periods.
         """
         first = self.n_trainings
         for number, job in enumerate([*jobs, *then], first):
@@ -86,9 +92,14 @@ class Lab:
         for listener in self._listeners:
             for number, training in listener.recall(first, jobs).items():
                 accept(number, training, recalled=True)
-        orders = [order for order in _orders(first, jobs) if order.number not in done]
-        ahead = _orders(first + len(jobs), then if orders else ())
-        for number, training in self._workers.run(orders, ahead):
+        orders = _orders(first, jobs)
+        if select:
+            members = self._lodging.of(orders)
+            fresh = train_population(members, orders, self.task.generations, select, done)
+        else:
+            orders = [order for order in orders if order.number not in done]
+            fresh = self._workers.run(orders, _orders(first + len(jobs), then if orders else ()))
+        for number, training in fresh:
             accept(number, training, recalled=False)
         self.n_trainings += len(jobs)
         return [done[number] for number in range(first, self.n_trainings)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rewardsmith._errors import LearnerError, explained
 
 from ._steering import Schedule
+from ._stretch import Stretch
 from ._task import BaseTask
 from ._trial import Training, Trial
 
@@ -18,6 +19,7 @@ class Order(NamedTuple):
     candidate: int
     schedule: Schedule
     seed: int
+    stretch: Stretch | None = None  # if it is for a part of a training
 
     def situation(self, trial: Trial | None = None) -> str:
         """Say which training this is, and how far it had come."""
@@ -29,6 +31,12 @@ def split(orders: Sequence[Order], count: int) -> Iterator[Sequence[Order]]:
     """Yield so many runs of orders, whose sizes differ by at most one."""
     size = len(orders)
     return (orders[at * size // count : (at + 1) * size // count] for at in range(count))
+
+
+def in_cohorts(orders: Sequence[Order], n_workers: int, size: int) -> Iterator[Sequence[Order]]:
+    """Split the orders evenly, into as few cohorts as give each worker the same number."""
+    turns = -(-len(orders) // (n_workers * size))
+    return split(orders, min(turns * n_workers, len(orders)))
 
 
 def needs_a_process(task: BaseTask) -> bool:
@@ -60,6 +68,8 @@ class _Diverged(BaseException):
 
 def carry_out(task: BaseTask, order: Order, folder: Path | None) -> Training:
     """Train a Python learner once, and no further than the first score that is not finite."""
+    if order.stretch:
+        return order.stretch.carry_out(task, order)
     trial = task.trial(order.schedule, order.seed, order.name, folder, _stop_if_diverged)
     with explained(lambda: order.situation(trial)):
         try:

@@ -73,7 +73,7 @@ class Remote:
             future.cancel()
 
     def _take(self, orders: Sequence[Order]) -> None:
-        if orders := [order for order in orders if order.number >= self._n_taken]:
+        if orders := [x for x in orders if x.stretch or x.number >= self._n_taken]:
             self._n_taken = orders[-1].number + 1
             count = batch_count(len(orders), self._n_workers(), self._cohort_size, self._seconds)
             self._waiting.extend(split(orders, count))

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from rewardsmith import _checks
 
-from ._orders import Order, carry_out, carry_out_together, needs_a_process, split
+from ._orders import Order, carry_out, carry_out_together, in_cohorts, needs_a_process
 from ._task import BaseTask
 from ._trial import Training, Trial
 
@@ -86,11 +86,12 @@ class Threads:
     def run(
         self, orders: Sequence[Order], ahead: Sequence[Order] = ()
     ) -> Iterator[tuple[int, Training]]:
+        cohorts = in_cohorts(orders, self._count, self._task.cohort_size)
         if self._pool is None:
-            for cohort in self._cohorts(orders):
+            for cohort in cohorts:
                 yield from self._train(cohort)
         else:
-            futures = [self._pool.submit(self._train, each) for each in self._cohorts(orders)]
+            futures = [self._pool.submit(self._train, each) for each in cohorts]
             for future in as_completed(futures):
                 yield from future.result()
 
@@ -98,11 +99,6 @@ class Threads:
         self._stopping.set()
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
-
-    def _cohorts(self, orders: Sequence[Order]) -> Iterator[Sequence[Order]]:
-        """Split the orders evenly, into as few cohorts as give each worker the same number."""
-        turns = -(-len(orders) // (self._count * self._task.cohort_size))
-        return split(orders, min(turns * self._count, len(orders)))
 
     def _train(self, orders: Sequence[Order]) -> list[tuple[int, Training]]:
         return carry_out_together(self._task, orders, self._folder, self._watch)
