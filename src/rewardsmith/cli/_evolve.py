@@ -34,6 +34,7 @@ def evolve(
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
+    settings: options.Settings = None,
     preset: Annotated[
         str | None, Option(metavar="NAME", help="smoke, quick (the default) or full.")
     ] = None,
@@ -70,8 +71,8 @@ def evolve(
         chosen = options.make_task(
             study.task, None, **study.options_under(level=level, skill=skill)
         )
-        chosen = chosen.with_rewards(study.rewards)
-        chosen = chosen.with_rewards(options.parse_rewards(rewards or ()))
+        chosen = chosen.with_rewards(study.rewards).with_settings(study.settings)
+        chosen = options.with_typed(chosen, rewards, settings)
     if dry_run:
         plan = runs.evolve(
             chosen, preset=study.preset, budget=study.budget, search=study.search, dry_run=True

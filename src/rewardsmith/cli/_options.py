@@ -33,6 +33,15 @@ Rewards = Annotated[
     list[str] | None,
     Option("--reward", metavar="NAME=VALUE", help="Replace a hand-tuned value. May be repeated."),
 ]
+Settings = Annotated[
+    list[str] | None,
+    Option(
+        "--setting",
+        metavar="NAME[=VALUE]",
+        help="Let the schedule set one of the learner's settings too, from this hand-tuned value "
+        "or its own. May be repeated.",
+    ),
+]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 Workers = Annotated[
     int | None,
@@ -50,25 +59,36 @@ Json = Annotated[bool, Option("--json", help="Print the result as one JSON objec
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 
 
-def parse_rewards(pairs: Iterable[str]) -> dict[str, float]:
+def parse_rewards(pairs: Iterable[str], kind: str = "reward") -> dict[str, float]:
     rewards = {}
     for pair in pairs:
         name, _, value = map(str.strip, pair.rpartition("="))
         if not name:
-            raise ValueError(f"a reward is given as NAME=VALUE, not {pair!r}")
+            raise ValueError(f"a {kind} is given as NAME=VALUE, not {pair!r}")
         if name in rewards:
-            raise ValueError(f"the reward {name} is given twice")
+            raise ValueError(f"the {kind} {name} is given twice")
         try:
             rewards[name] = float(value)
         except ValueError:
-            raise ValueError(f"the reward {name} must be a number, not {value!r}") from None
+            raise ValueError(f"the {kind} {name} must be a number, not {value!r}") from None
     return rewards
 
 
-def make_task(name: str, rewards: list[str] | None, **options: Any) -> "BaseTask":
+def with_typed(
+    task: "BaseTask", rewards: list[str] | None, settings: list[str] | None
+) -> "BaseTask":
+    """Return a task under ``--reward`` and ``--setting``."""
+    values = parse_rewards((each for each in settings or () if "=" in each), "setting")
+    names = dict.fromkeys(each.strip() for each in settings or () if "=" not in each)
+    return task.with_rewards(parse_rewards(rewards or ())).with_settings({**names, **values})
+
+
+def make_task(
+    name: str, rewards: list[str] | None, settings: list[str] | None = None, **options: Any
+) -> "BaseTask":
     from rewardsmith.tasks import find_task
 
-    return find_task(name, **options).with_rewards(parse_rewards(rewards or ()))
+    return with_typed(find_task(name, **options), rewards, settings)
 
 
 def print_json(result: object) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
+from msgspec import structs
 
 from rewardsmith import _checks, _files
 from rewardsmith.search import DEFAULT_SEARCH
@@ -45,6 +46,7 @@ class StudyFile:
     cluster: str | None = None
     out: str | None = None
     rewards: Mapping[str, float | Reward] = field(default_factory=dict)
+    settings: Mapping[str, float | Reward] | Sequence[str] = ()
     extensions: Sequence[Extension] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -71,14 +73,18 @@ class StudyFile:
         return cls(**values, options=options)
 
     @classmethod
-    def of(cls, task: BaseTask, **settings: Any) -> Self:
+    def of(cls, task: BaseTask, **keys: Any) -> Self:
         """Return the settings in full, so that no later change of a default or a file matters."""
+        keys["rewards"] = {name: x for name, x in task.rewards.items() if not x.is_setting}
+        keys["settings"] = {
+            name: structs.replace(x, is_setting=False) for name, x in task.settings.items()
+        }
         if task.kind not in BUILT_IN:
-            return cls(task.source or NO_SOURCE, rewards=task.rewards, **settings)
+            return cls(task.source or NO_SOURCE, **keys)
         lengths = {"horizon": task.horizon, "generations": task.generations, "period": task.period}
         keywords = _task_keywords(task.kind)
         options = {key: value for key, value in lengths.items() if key in keywords}
-        return cls(task.kind, rewards=task.rewards, options=options | task.keywords(), **settings)
+        return cls(task.kind, options=options | task.keywords(), **keys)
 
     def options_under(self, **typed: Any) -> dict[str, Any]:
         """Return the task's options, overridden by those of these that are not None."""
