@@ -1,5 +1,6 @@
 """Learners written as Python classes, and how they are taken through a trial."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Protocol, Self
@@ -23,7 +24,7 @@ class Learner(Protocol):
 
 
 def step_through(learner: Any, trial: Trial, until: int) -> None:
-    """Step a ``Learner`` from where its trial stands."""
+    """Step a ``Learner`` from where its trial stands, and not past a score that is not finite."""
     start = trial.generation
     for generation in range(start, until):
         if generation == start or generation % trial.period == 0:
@@ -34,6 +35,8 @@ def step_through(learner: Any, trial: Trial, until: int) -> None:
         if not isinstance(progress, Progress):
             raise ValueError(f"step() must return a rewardsmith.Progress, not {progress!r}")
         trial.report(*progress)
+        if progress.score is not None and not math.isfinite(float(progress.score)):
+            break
 
 
 class PythonLearners(Learners):
@@ -43,7 +46,7 @@ class PythonLearners(Learners):
         self,
         make: Callable[[int], Any],
         seeds: Sequence[int],
-        train: Callable[[Any, Trial, int], None] = step_through,
+        train: Callable[[Any, Trial, int], object] = step_through,
     ) -> None:
         self.members: list[Any] = []
         self._train = train
@@ -55,7 +58,7 @@ class PythonLearners(Learners):
 
     def advance(self, trials: Sequence[Trial], until: int) -> None:
         for learner, trial in zip(self.members, trials, strict=True):
-            if not trial.failed:
+            if trial.generation < until and not trial.failed:
                 self._train(learner, trial, until)
             while trial.generation < until:
                 trial.report(None)

@@ -17,7 +17,7 @@ OFF_THE_EDGE = 0.1  # how far a share that starts at 0 or at 1 may move
 class Offer(NamedTuple):
     """A setting that a built-in learner lets a schedule move: its value, and its valid range."""
 
-    value: float
+    value: float | None  # None if only the user knows it
     low: float = 0.0
     high: float = 1.0
 
@@ -41,6 +41,8 @@ def named(given: SettingsLike) -> Mapping[str, float | Reward | None]:
 
 def as_setting(name: str, given: object, offer: Offer | None = None) -> Reward:
     """Check a setting, against what its learner offers if that is known."""
+    if given is None:
+        raise ValueError(f"the setting {name} needs its hand-tuned value")
     setting = as_reward(name, given, "setting")
     if offer:
         for value in (setting.value, setting.low, setting.high):

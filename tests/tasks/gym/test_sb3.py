@@ -120,3 +120,26 @@ def test_the_example_learns_to_balance(sb3):
     task.generations = 4
     trial, _ = run(task, {})
     assert trial.scores[-1] > 2 * trial.scores[0]
+
+
+@pytest.mark.parametrize("name", ["learning_rate", "gamma", "gae_lambda", "clip_range", "ent_coef"])
+def test_a_setting_trains_as_it_does_when_the_model_is_made_with_it(sb3, name):
+    def parameters(made_with, **options):
+        def ppo(env, seed):
+            sizes = {"n_steps": 8, "batch_size": 8, "n_epochs": 2}
+            return sb3.PPO("MlpPolicy", env, seed=seed, **sizes, **made_with)
+
+        return run(sb3_task(ppo, **options), {})[1].policy.parameters_to_vector()
+
+    steered = parameters({}, settings={name: 0.001})
+    assert np.array_equal(steered, parameters({name: 0.001}))
+    assert not np.array_equal(steered, parameters({}))
+
+
+def test_a_setting_needs_a_value_and_a_model_that_has_it(dqn):
+    with pytest.raises(ValueError, match="gamma needs its hand-tuned value"):
+        sb3_task(dqn, settings=["gamma"])
+    with pytest.raises(ValueError, match="clip_range does not apply to DQN"):
+        run(sb3_task(dqn, settings={"clip_range": 0.2}), {})
+    with pytest.raises(ValueError, match="cannot be copied in the middle of learn"):
+        sb3_task(dqn).check_copying()

@@ -23,8 +23,10 @@ MAX_VALUE = 1e30
 # In the order of the enum in native/neat/settings.pxi.
 SPECIES_MEASURES = ("max", "min", "mean", "median", "median2")
 INITIAL_CONNECTIONS = ("full_direct", "full_nodirect", "fs_neat_nohidden", "fs_neat_hidden")
+TRAITS = ("weight", "bias")
 NUDGES = ("mutate_rate", "mutate_power", "replace_rate")
 STRUCTURAL = ("node_add_prob", "node_delete_prob", "conn_add_prob", "conn_delete_prob")
+MUTATION = (*(f"{trait}_{name}" for trait in TRAITS for name in NUDGES), *STRUCTURAL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,9 +204,9 @@ class NeatConfig:
     @property
     def mutation(self) -> dict[str, float]:
         """The settings that may change during a training, under neat-python's names."""
-        traits = {"weight": self.weight, "bias": self.bias}
-        nudges = {f"{x}_{name}": getattr(traits[x], name) for x in traits for name in NUDGES}
-        return nudges | {name: getattr(self, name) for name in STRUCTURAL}
+        nudges = [getattr(getattr(self, trait), name) for trait in TRAITS for name in NUDGES]
+        structural = [getattr(self, name) for name in STRUCTURAL]
+        return dict(zip(MUTATION, nudges + structural, strict=True))
 
     def with_mutation(self, values: Mapping[str, float]) -> Self:
         """Return a copy with other values for some of ``mutation``."""
@@ -212,7 +214,7 @@ class NeatConfig:
         for name, value in values.items():
             new[_checks.choice("mutation setting", name, new)] = value
         changes: dict[str, Any] = {name: new[name] for name in STRUCTURAL}
-        for trait in ("weight", "bias"):
+        for trait in TRAITS:
             nudges: dict[str, Any] = {name: new[f"{trait}_{name}"] for name in NUDGES}
             changes[trait] = replace(getattr(self, trait), **nudges)
         return replace(self, **changes)

@@ -48,6 +48,8 @@ class ScheduleCallback(BaseCallback):  # type: ignore[misc]
     def _on_rollout_start(self) -> None:
         trial = self._trial
         self._report_until(self.model.num_timesteps // self._steps)
+        for name, value in trial.settings.items():
+            _set(self.model, name, value)
         if trial.rewards == self._paying:
             return
         old, new = (
@@ -79,3 +81,17 @@ class ScheduleCallback(BaseCallback):  # type: ignore[misc]
                 self._trial.report(score, score, success, metrics=self._shaping.metrics(episodes))
             else:
                 self._trial.report(None)
+
+
+def _set(model: Any, name: str, value: float) -> None:
+    """Change a setting wherever the model keeps it."""
+    is_known = hasattr(model, name) and (name != "ent_coef" or isinstance(model, OnPolicyAlgorithm))
+    if not is_known:
+        raise ValueError(f"the setting {name} does not apply to {type(model).__name__}")
+    setattr(model, name, (lambda _: value) if name == "clip_range" else value)
+    if name == "learning_rate":
+        model.lr_schedule = lambda _: value
+    buffers = (getattr(model, each, None) for each in ("rollout_buffer", "replay_buffer"))
+    for buffer in buffers:
+        if hasattr(buffer, name):
+            setattr(buffer, name, value)

@@ -1,16 +1,19 @@
 """Our NEAT as the learner in a Gymnasium environment."""
 
+import copy
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from gymnasium import spaces
 
 from rewardsmith import _checks
+from rewardsmith.kernels import core
 from rewardsmith.learners.neat import Neat, NeatConfig
-from rewardsmith.trial import Trial, hash_seed
+from rewardsmith.trial import Offer, Trial, hash_seed
 
+from .._mutation import offers_of
 from ._policy import Policy, decoder, encoder
 from ._shaped import EPISODE_KEY, Episode, ShapedEnv, Shaping, mean, weigh
 from ._terms import Env
@@ -20,7 +23,6 @@ if TYPE_CHECKING:
 
 MAX_EPISODES = 10_000
 MAX_FITNESS = 1e300
-SPECIES_AT_FULL_DIVERSITY = 20
 TRAINING_KEY, SCORING_KEY = 1, 2
 
 
@@ -47,10 +49,11 @@ class GymNeat:
         counts = {"episodes": self.episodes, "score_episodes": self.score_episodes}
         return {"name": "neat", **counts, **self.settings}
 
-    def check(self, env: Env) -> None:
-        self._config(env)
+    def check(self, env: Env) -> dict[str, Offer]:
+        """Refuse spaces that NEAT cannot work in, and return the settings that it offers."""
+        return offers_of(self.config(env).mutation)
 
-    def _config(self, env: Env) -> NeatConfig:
+    def config(self, env: Env) -> NeatConfig:
         encoder(env.observation_space)
         return NeatConfig(
             n_inputs=spaces.flatdim(env.observation_space),
@@ -59,31 +62,55 @@ class GymNeat:
         )
 
     def train(self, shaping: Shaping, direction: int, trial: Trial) -> Policy:
-        with closing(ShapedEnv(shaping)) as env:
-            neat = Neat(self._config(env), seed=trial.seed)
-            player = _Player(env, trial)
-            for number in range(trial.generations):
-                env.set_rewards(trial.rewards)
-                generation = neat.ask()
-                starts = _starts(trial.seed, TRAINING_KEY, number, self.episodes)
-                played = [
-                    player.play(generation.network(at), starts) for at in range(len(generation))
-                ]
-                fitness = [_rankable(mean([each.paid for each in runs])) for runs in played]
-                leader = fitness.index(max(fitness))
-                genome = generation[leader]
-                starts = _starts(trial.seed, SCORING_KEY, number, self.score_episodes)
-                scored = player.play(generation.network(leader), starts)
-                everyone = [each for runs in played for each in runs]
-                trial.report(
-                    score=mean([each.score for each in scored]),
-                    mean=mean([each.score for each in everyone]),
-                    success=shaping.success_share(everyone),
-                    diversity=neat.n_species / SPECIES_AT_FULL_DIVERSITY,
-                    metrics=shaping.metrics(everyone),
-                )
-                neat.tell(fitness, merit=[_merit(shaping, direction, runs) for runs in played])
-            return Policy(genome, env.observation_space, env.action_space)
+        with closing(GymPopulation(self, shaping, direction, trial.seed)) as population:
+            return population.train(trial, trial.generations)
+
+
+class GymPopulation:
+    """One training under way, with an environment of its own."""
+
+    def __init__(self, learner: GymNeat, shaping: Shaping, direction: int, seed: int) -> None:
+        self._learner = learner
+        self._shaping = shaping
+        self._direction = direction
+        self._env = ShapedEnv(shaping)
+        self._neat = Neat(learner.config(self._env), seed=seed)
+
+    def train(self, trial: Trial, until: int) -> Policy:
+        """Go on to a later generation, and return the fittest of the last that was played."""
+        env, neat, shaping, learner = self._env, self._neat, self._shaping, self._learner
+        player = _Player(env, trial)
+        for number in range(trial.generation, until):
+            env.set_rewards(trial.rewards)
+            generation = neat.ask()
+            starts = _starts(neat.seed, TRAINING_KEY, number, learner.episodes)
+            played = [player.play(generation.network(at), starts) for at in range(len(generation))]
+            fitness = [_rankable(mean([each.paid for each in runs])) for runs in played]
+            leader = fitness.index(max(fitness))
+            genome = generation[leader]
+            starts = _starts(neat.seed, SCORING_KEY, number, learner.score_episodes)
+            scored = player.play(generation.network(leader), starts)
+            everyone = [each for runs in played for each in runs]
+            trial.report(
+                score=mean([each.score for each in scored]),
+                mean=mean([each.score for each in everyone]),
+                success=shaping.success_share(everyone),
+                diversity=core.diversity_of(neat.n_species),
+                metrics=shaping.metrics(everyone),
+            )
+            if trial.settings:
+                neat.set_mutation(trial.settings)
+            neat.tell(fitness, merit=[_merit(shaping, self._direction, runs) for runs in played])
+        return Policy(genome, env.observation_space, env.action_space)
+
+    def copy(self, seed: int) -> Self:
+        """Every episode starts from a seed, so a new environment is as good as a copied one."""
+        twin = copy.copy(self)
+        twin._neat, twin._env = self._neat.copy(seed), ShapedEnv(self._shaping)
+        return twin
+
+    def close(self) -> None:
+        self._env.close()
 
 
 class _Player:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from rewardsmith import _checks, _extras
-from rewardsmith.trial import Trial
+from rewardsmith.trial import Offer, Trial
 
 from ._shaped import ShapedEnv, Shaping
 from ._terms import Env
 
 MAX_ENVS = 4096
 MAX_STEPS = 10**12
+SETTINGS = ("learning_rate", "gamma", "gae_lambda", "clip_range", "ent_coef")
 
 
 class GymSB3:
@@ -53,8 +54,9 @@ class GymSB3:
     def options(self) -> dict[str, Any]:
         return {"name": "sb3", "steps": self.steps, "n_envs": self.n_envs, "memory": self.memory}
 
-    def check(self, env: Env) -> None:
+    def check(self, env: Env) -> dict[str, Offer]:
         """Leave the spaces to the user's model, which may wrap them first."""
+        return dict.fromkeys(SETTINGS, Offer(None))
 
     def train(self, shaping: Shaping, direction: int, trial: Trial) -> Any:
         from stable_baselines3.common.monitor import Monitor

@@ -1,18 +1,19 @@
 """A task made from a Gymnasium environment."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import gymnasium
 import numpy as np
 
 from rewardsmith import _checks
 from rewardsmith.tasks import Task
-from rewardsmith.trial import Reward, Trial
+from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
 
-from ._neat import GymNeat
+from .._stepping import PythonLearners
+from ._neat import GymNeat, GymPopulation
 from ._probe import check_setter, made_by, random_steps
 from ._sb3 import GymSB3
 from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping, check_sum
@@ -30,6 +31,7 @@ class GymTask(Task):
     Args:
         env: An id for ``gymnasium.make``, or a function that makes the environment.
         rewards: The hand-tuned values by name.
+        settings: The learner's own settings to search beside them.
         score: The term that is the true objective.
         score_over: How an episode's steps make its score.
         terms: The term that each reward weighs; by default, the key of ``info`` with its name.
@@ -40,7 +42,7 @@ class GymTask(Task):
         replace: Accept hand-tuned rewards that are not what the environment pays.
         max_steps: Truncates an episode that the environment has not ended.
         probe_steps: The number of random steps.
-        settings: Those of ``Task``, such as ``generations``, ``period`` and ``direction``.
+        options: Those of ``Task``, such as ``generations``, ``period`` and ``direction``.
 
     Raises:
         ValueError: A term cannot be read, or the hand-tuned rewards are not the environment's.
@@ -51,6 +53,7 @@ class GymTask(Task):
         env: str | Callable[[], Env],
         *,
         rewards: Mapping[str, float | Reward],
+        settings: SettingsLike = (),
         score: Term,
         score_over: Literal["sum", "mean", "max", "min", "last"] = "sum",
         terms: Mapping[str, Term] | None = None,
@@ -60,9 +63,9 @@ class GymTask(Task):
         replace: bool = False,
         max_steps: int = 100_000,
         probe_steps: int = 200,
-        **settings: Any,
+        **options: Any,
     ) -> None:
-        super().__init__(self.train_in_env, rewards=rewards, **settings)
+        super().__init__(self.train_in_env, rewards=rewards, **options)
         self.learner = GymNeat() if learner is None else learner
         if not isinstance(self.learner, GymNeat | GymSB3):
             raise ValueError(f"learner must be a GymNeat or a GymSB3, not {learner!r}")
@@ -70,7 +73,7 @@ class GymTask(Task):
         count = _checks.whole("probe_steps", probe_steps, 1, MAX_STEPS)
         make = _maker(env)
         with closing(made_by(make)) as probed:
-            self.learner.check(probed)
+            offers = self.learner.check(probed)
             self.env_name = probed.spec.id if probed.spec else type(probed.unwrapped).__name__
             seen = list(random_steps(probed, count))
             is_vector = np.ndim(seen[0].reward) > 0
@@ -90,6 +93,8 @@ class GymTask(Task):
             _check_terms(self.shaping, probed, count)
         if set_rewards:
             check_setter(self.shaping, set_rewards, count, replace=replace)
+        self.offers = offers
+        self.declare(self.with_settings(settings).settings)
 
     def _named_terms(
         self, terms: Mapping[str, Term] | None, setter: Setter | None
@@ -110,10 +115,21 @@ class GymTask(Task):
     def train_in_env(self, trial: Trial) -> Any:
         return self.learner.train(self.shaping, self.sign, trial)
 
+    def check_copying(self) -> None:
+        if not isinstance(self.learner, GymNeat):
+            raise ValueError(
+                "population-based training copies learners, and a Stable-Baselines3 model cannot "
+                "be copied in the middle of learn(). The other searches need no copies"
+            )
+
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        make = partial(GymPopulation, cast(GymNeat, self.learner), self.shaping, self.sign)
+        return PythonLearners(make, seeds, GymPopulation.train)
+
     def make_env(self) -> ShapedEnv:
         """Return the environment as the learner sees it, for use in a loop of one's own."""
         env = ShapedEnv(self.shaping)
-        env.set_rewards(self.hand_tuned)
+        env.set_rewards({name: self.hand_tuned[name] for name in self.shaping.hand_tuned})
         return env
 
     def options(self) -> dict[str, Any]:
