@@ -20,12 +20,18 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-funroll-loops)
   # A lane loop that became a memcpy would store half vectors, which the next load must wait for.
   add_compile_options(-fno-tree-loop-distribute-patterns)
+  # A loop over 16 lanes would be unrolled before it could be vectorised.
+  add_compile_options(--param=max-completely-peel-times=8)
 endif()
 
 # One source, one build for each instruction set. `scalar` is the yardstick in bench/.
 set(FLAGS_avx2 -mavx2 -mbmi -mbmi2)
 set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
   -mtune=icelake-server -mprefer-vector-width=512)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Take constants from memory: filling a vector from a register costs a slot that the rules need.
+  list(APPEND FLAGS_avx512 -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
 set(FLAGS_scalar ${FLAGS_avx2} -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC
    AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")

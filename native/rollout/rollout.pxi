@@ -2,6 +2,17 @@
 
 from libc.stdint cimport int64_t, uint64_t
 
+cdef extern from *:
+    """
+    #ifndef __GNUC__
+    #define __builtin_prefetch(address)
+    #endif
+    """
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+
+cdef enum:
+    CONNECTIONS_PER_LINE = 4  # of the cache
+
 
 cdef struct Episode:
     const Genome* genome
@@ -33,6 +44,35 @@ cdef int start_rollout(
     return 0
 
 
+cdef inline void look_ahead(const Episode* episodes, const int* order, int n_left) noexcept nogil:
+    """Ask the cache for the next three episodes, each one pointer deeper than the one after it."""
+    if n_left < 3:
+        return
+    cdef const Genome* genome = episodes[order[0]].genome
+    cdef int at
+    prefetch(episodes + order[2])
+    prefetch(episodes[order[1]].genome)
+    prefetch(genome.nodes)
+    for at in range(genome.n_connections // CONNECTIONS_PER_LINE + 1):
+        prefetch(genome.connections + at * CONNECTIONS_PER_LINE)
+
+
+cdef void narrow_rollout(Rollout* rollout, const Episode** playing) noexcept nogil:
+    """Gather the runs at the front of the block, so that a step can leave out the rest."""
+    cdef const Genome* genomes[LANES]
+    cdef int[LANES] loaded
+    cdef int lane, n_loaded = 0
+    for lane in range(LANES):
+        if not playing[lane]:
+            continue
+        loaded[n_loaded], genomes[n_loaded] = lane, playing[lane].genome
+        if lane != n_loaded:
+            rollout.world.relocate(rollout.state, lane, n_loaded)
+            playing[n_loaded], playing[lane] = playing[lane], NULL
+        n_loaded += 1
+    narrow_lanes(&rollout.lanes, loaded, genomes, n_loaded)
+
+
 cdef int roll_out(
     Rollout* rollout, const Episode* episodes, const int* order, int n_episodes
 ) except -1 nogil:
@@ -41,17 +81,19 @@ cdef int roll_out(
     cdef Lanes* lanes = &rollout.lanes
     cdef const Episode* playing[LANES]
     cdef int[LANES] running
-    cdef int lane, index, n_started = 0, n_busy = 0, n_running
+    cdef int lane, index, n_started = 0, n_busy = 0, n_running, width
     cdef Size size = Size(0, 0)
     for index in range(n_episodes):
         include_size(&size, episodes[index].genome)
     prepare_lanes(rollout.shape, size, lanes)
+    cdef float* inputs = lanes.block.value
+    cdef const float* outputs
     for lane in range(LANES):
         playing[lane] = NULL
         running[lane] = False
 
     while True:
-        for lane in range(LANES):
+        for lane in range(lanes.width):
             if running[lane]:
                 continue
             if playing[lane]:
@@ -66,15 +108,19 @@ cdef int roll_out(
                     world.data, rollout.state, lane, playing[lane].variant, playing[lane].seed
                 )
                 n_started += 1
+                look_ahead(episodes, order + n_started, n_episodes - n_started)
                 n_busy += 1
+        survey_lanes(lanes)
         if not n_busy:
             return 0
+        if n_busy <= NARROW < lanes.width and world.relocate:
+            narrow_rollout(rollout, playing)
+        width = lanes.width
+        outputs = inputs + world.n_inputs * width
         n_running = n_busy
         while n_running == n_busy:
-            world.observe(world.data, rollout.state, lanes.block.value)
+            world.observe(world.data, rollout.state, width, inputs)
             activate_lanes(lanes)
-            n_running = world.step(
-                world.data, rollout.state, lanes.block.value + world.n_inputs * LANES, running
-            )
-            rollout.n_lane_steps += LANES
+            n_running = world.step(world.data, rollout.state, width, outputs, running)
+            rollout.n_lane_steps += width
             rollout.n_busy_steps += n_busy

@@ -1,5 +1,6 @@
 # From a genome to a network: a block of width 1 that holds only what the outputs depend on.
 
+from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 
@@ -19,6 +20,8 @@ cdef struct Wiring:
     Arena arena
     Size room
     BlockStruct block
+    int* start  # [node]: its first connection; one more entry ends the last node's
+    int* inner  # [node]: its first connection that does not come from an input
     int* slot_of  # [node]: where others read it, or 0 if none does
     int* node_of  # [hidden row]
     int* cursor  # [node]: its next connection, while the walk is on it
@@ -70,6 +73,8 @@ cdef int allocate_wiring(Shape shape, Size room, Wiring* wiring) except -1 nogil
     allocate_block(arena, shape, room.n_nodes, n_terms, n_terms, 1, &wiring.block)
     for term in range(n_terms):
         wiring.block.place[term] = term
+    wiring.start = <int*>take(arena, room.n_nodes + 1, sizeof(int))
+    wiring.inner = <int*>take(arena, room.n_nodes, sizeof(int))
     wiring.slot_of = <int*>take(arena, room.n_nodes, sizeof(int))
     wiring.node_of = <int*>take(arena, room.n_nodes, sizeof(int))
     wiring.cursor = <int*>take(arena, room.n_nodes, sizeof(int))
@@ -78,9 +83,20 @@ cdef int allocate_wiring(Shape shape, Size room, Wiring* wiring) except -1 nogil
     return 0
 
 
-cdef inline int first_from_node(const Genome* genome, int node) noexcept nogil:
-    """Return the index of a node's first connection that does not come from an input."""
-    return find_connection(genome, innovation_of(genome.nodes[0].id, genome.nodes[node].id))
+cdef void index_connections(const Genome* genome, Wiring* wiring) noexcept nogil:
+    """Find each node's connections. They are seldom in the cache, so one pass beats searching."""
+    cdef const Connection* connections = genome.connections
+    cdef int n_connections = genome.n_connections, node, at = 0
+    cdef int64_t from_node
+    for node in range(genome.n_nodes):
+        wiring.start[node] = at
+        from_node = innovation_of(genome.nodes[0].id, genome.nodes[node].id)
+        while at < n_connections and connections[at].innovation < from_node:
+            at += 1
+        wiring.inner[node] = at
+        while at < n_connections and target_of(connections + at) == genome.nodes[node].id:
+            at += 1
+    wiring.start[genome.n_nodes] = at
 
 
 cdef void order_hidden(const Genome* genome, Wiring* wiring) noexcept nogil:
@@ -94,17 +110,17 @@ cdef void order_hidden(const Genome* genome, Wiring* wiring) noexcept nogil:
     for output in range(block.n_outputs):
         depth = 0
         wiring.path[0] = output
-        root_cursor = first_from_node(genome, output)
+        root_cursor = wiring.inner[output]
         while depth >= 0:
             node = wiring.path[depth]
             cursor = wiring.cursor + node if depth else &root_cursor
             connection = genome.connections + cursor[0]
-            if cursor[0] < genome.n_connections and target_of(connection) == genome.nodes[node].id:
+            if cursor[0] < wiring.start[node + 1]:
                 cursor[0] += 1
                 source = find_node(genome, source_of(connection))
                 if connection.enabled and not wiring.slot_of[source]:
                     wiring.slot_of[source] = -1
-                    wiring.cursor[source] = first_from_node(genome, source)
+                    wiring.cursor[source] = wiring.inner[source]
                     depth += 1
                     wiring.path[depth] = source
                 continue
@@ -119,28 +135,29 @@ cdef void wire(const Genome* genome, Wiring* wiring) noexcept nogil:
     cdef Block block = &wiring.block
     cdef const Node* node
     cdef const Connection* connection
-    cdef const Connection* end = genome.connections + genome.n_connections
-    cdef int row, slot, at, n_terms = 0
+    cdef int* source = block.source
+    cdef float* weight = block.weight
+    cdef int row, index, link, slot, at, n_terms = 0
+    index_connections(genome, wiring)
     order_hidden(genome, wiring)
     for row in range(block.n_outputs + block.n_hidden):
-        node = genome.nodes
-        node += row if row < block.n_outputs else wiring.node_of[row - block.n_outputs]
+        index = row if row < block.n_outputs else wiring.node_of[row - block.n_outputs]
+        node = genome.nodes + index
         block.first[row] = n_terms
-        connection = genome.connections + find_connection(genome, innovation_of(0, node.id))
-        while connection < end and target_of(connection) == node.id:
+        for link in range(wiring.start[index], wiring.inner[index]):
+            connection = genome.connections + link
+            source[n_terms], weight[n_terms] = source_of(connection), connection.weight
+            n_terms += connection.enabled != 0
+        for link in range(wiring.inner[index], wiring.start[index + 1]):
+            connection = genome.connections + link
             if connection.enabled:
-                slot = source_of(connection)
+                slot = wiring.slot_of[find_node(genome, source_of(connection))]
                 at = n_terms
-                if slot >= block.n_inputs:
-                    slot = wiring.slot_of[find_node(genome, slot)]
-                    while at > block.first[row] and block.source[at - 1] > slot:
-                        block.source[at] = block.source[at - 1]
-                        block.weight[at] = block.weight[at - 1]
-                        at -= 1
-                block.source[at] = slot
-                block.weight[at] = connection.weight
+                while at > block.first[row] and source[at - 1] > slot:
+                    source[at], weight[at] = source[at - 1], weight[at - 1]
+                    at -= 1
+                source[at], weight[at] = slot, connection.weight
                 n_terms += 1
-            connection += 1
         block.last[row] = n_terms
         block.bias[row] = node.bias
         block.response[row] = node.response

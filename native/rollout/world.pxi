@@ -16,11 +16,15 @@ cdef struct WorldTable:
     void (*reset)(
         const void* data, void* state, int lane, int variant, uint64_t seed
     ) noexcept nogil
-    # Inputs and outputs are [index * LANES + lane].
-    void (*observe)(const void* data, void* state, float* inputs) noexcept nogil
+    # These two work on the first `width` lanes. Inputs and outputs are [index * width + lane].
+    void (*observe)(const void* data, void* state, int width, float* inputs) noexcept nogil
     # Acts, sets running[lane] to 1 or 0, and returns their sum. A lane that ended stays ended.
-    int (*step)(const void* data, void* state, const float* outputs, int* running) noexcept nogil
+    int (*step)(
+        const void* data, void* state, int width, const float* outputs, int* running
+    ) noexcept nogil
     void (*outcome)(const void* data, void* state, int lane, double* outcome) noexcept nogil
+    # Moves a run to an idle lane. If this is NULL, `width` is always LANES; else it may be NARROW.
+    void (*relocate)(void* state, int source, int target) noexcept nogil
 
 
 cdef class World:

@@ -33,13 +33,13 @@ cdef void reset_agent(
     hooks.reset(hooks.data, state, hooks.fault, lane, seed if hooks.seeded else 0)
 
 
-cdef void observe_agents(const void* data, void* state, float* inputs) noexcept nogil:
+cdef void observe_agents(const void* data, void* state, int width, float* inputs) noexcept nogil:
     cdef const Hooks* hooks = <const Hooks*>data
     hooks.observe(hooks.data, state, hooks.fault, inputs)
 
 
 cdef int step_agents(
-    const void* data, void* state, const float* outputs, int* running
+    const void* data, void* state, int width, const float* outputs, int* running
 ) noexcept nogil:
     cdef const Hooks* hooks = <const Hooks*>data
     return hooks.step(hooks.data, state, hooks.fault, outputs, running)
@@ -73,4 +73,5 @@ cdef class CompiledWorld(World):
             n_outputs=n_outputs, n_rewards=n_rewards, n_variants=1, seeded=seeded,
             n_episodes=n_episodes if seeded else 1, direction=direction,
             reset=reset_agent, observe=observe_agents, step=step_agents, outcome=agent_outcome,
+            relocate=NULL,
         )

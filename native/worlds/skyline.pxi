@@ -4,6 +4,10 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
+cdef extern from *:
+    # Nothing else points into such an array, so a lane loop need not check that on every tick.
+    ctypedef float* OwnFloats "float* __restrict"
+
 
 cdef struct Course:
     int* table  # the levels' tables, end to end
@@ -25,44 +29,65 @@ cdef void reset_runner(
     reset(runners, lane, course.table, course.levels[variant])
 
 
-cdef void observe_runners(const void* data, void* state, float* inputs) noexcept nogil:
+cdef void relocate_runner(void* state, int source, int target) noexcept nogil:
+    cdef int* words = <int*>state
+    cdef size_t field
+    for field in range(sizeof(RunnersStruct) // sizeof(int) // LANES):
+        words[field * LANES + target] = words[field * LANES + source]
+    (<Runners>state).running[source] = False
+
+
+cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept nogil:
     cdef int lane
-    for lane in range(LANES):
-        sense(<Runners>state, lane, LANES, inputs)
+    for lane in range(width):
+        sense(runners, lane, width, inputs)
 
 
-cdef inline void hold_actions(const Course* course, Runners runners) noexcept nogil:
+cdef void observe_runners(const void* data, void* state, int width, OwnFloats inputs) noexcept nogil:
+    if width == LANES:  # each call is compiled for its own width
+        sense_lanes(<Runners>state, LANES, inputs)
+    else:
+        sense_lanes(<Runners>state, NARROW, inputs)
+
+
+cdef inline void hold_actions(const Course* course, Runners runners, int width) noexcept nogil:
     """Play the ticks from one decision to the next."""
     cdef int* table = course.table
     cdef int[LANES] words
     cdef int lane, any_died
     for _ in range(course.hold):
         any_died = False
-        for lane in range(LANES):
+        for lane in range(width):
             move(runners, lane)
             any_died |= runners.respawning[lane]
         if any_died:
-            for lane in range(LANES):
+            for lane in range(width):
                 respawn(runners, lane, table)
-        for lane in range(LANES):
+        for lane in range(width):
             words[lane] = locate(runners, lane)
-        for lane in range(LANES):
+        for lane in range(width):
             fetch(runners, lane, table, words[lane])
 
 
-cdef int step_runners(
-    const void* data, void* state, const float* outputs, int* running
+cdef inline int step_lanes(
+    const Course* course, Runners runners, int width, const float* outputs, int* running
 ) noexcept nogil:
-    cdef const Course* course = <const Course*>data
-    cdef Runners runners = <Runners>state
     cdef int lane, n_running = 0
-    for lane in range(LANES):
-        press(runners, lane, LANES, <float*>outputs)
-    hold_actions(course, runners)
-    for lane in range(LANES):
+    for lane in range(width):
+        press(runners, lane, width, <float*>outputs)
+    hold_actions(course, runners, width)
+    for lane in range(width):
         n_running += runners.running[lane]
-    memcpy(running, runners.running, LANES * sizeof(int))
+    memcpy(running, runners.running, width * sizeof(int))
     return n_running
+
+
+cdef int step_runners(
+    const void* data, void* state, int width, const float* outputs, int* running
+) noexcept nogil:
+    if width == LANES:
+        return step_lanes(<const Course*>data, <Runners>state, LANES, outputs, running)
+    return step_lanes(<const Course*>data, <Runners>state, NARROW, outputs, running)
 
 
 cdef inline void runner_outcome(
@@ -86,6 +111,7 @@ cdef class SkylineWorld(World):
             n_outputs=N_BUTTONS, n_rewards=4, n_variants=levels.shape[0], seeded=False,
             n_episodes=1, direction=1,
             reset=reset_runner, observe=observe_runners, step=step_runners, outcome=runner_outcome,
+            relocate=relocate_runner,
         )
 
 

@@ -58,7 +58,7 @@ cdef class SkylineBatch:
         with nogil:
             for index in range(self.n_blocks):
                 first = index * LANES
-                observe_runners(NULL, self.blocks + index, block)
+                observe_runners(NULL, self.blocks + index, LANES, block)
                 for lane in range(min(<Py_ssize_t>LANES, self.size - first)):
                     row = &senses[first + lane, 0]
                     for sense in range(N_SENSES):
@@ -101,7 +101,7 @@ cdef class SkylineBatch:
         for lane in range(n_lanes):
             was_running[lane] = runners.running[lane]
             runners.action[lane] = actions[first + lane]
-        hold_actions(&self.world.course, runners)
+        hold_actions(&self.world.course, runners, LANES)
         for lane in range(n_lanes):
             runner = first + lane
             if not was_running[lane]:
