@@ -11,6 +11,7 @@ import pytest
 import rewardsmith as rs
 from bench.conftest import best_seconds
 from rewardsmith.kernels import ISA, core, usable
+from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
 from rewardsmith.learners.skyline import SKYLINE_NEAT
 from rewardsmith.learners.skyline._table import make_table
 
@@ -60,7 +61,7 @@ def test_lanes_against_one_agent_at_a_time(benchmark, ratio, scalar, n_populatio
     ours, theirs = (each.Troupe(world(each), SHAPE, genes) for each in (core, scalar))
     outcomes = benchmark(ours.play, 0, 0)
     assert outcomes.tobytes() == theirs.play(0, 0).tobytes()
-    ticks = outcomes[:, 0].sum() / 1e6
+    ticks = (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum() / 1e6
     slow = best_seconds(lambda: theirs.play(0, 0), repeats=10)
     ratio(ticks / benchmark.stats["min"], ticks / slow, unit=f"M ticks/s on {ISA}", target=4)
 

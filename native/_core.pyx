@@ -15,6 +15,7 @@ include "portable/network.pxi"
 include "portable/outcome.pxi"
 include "portable/skyline_table.pxi"
 include "portable/skyline_rules.pxi"
+include "portable/skyline_lives.pxi"
 include "portable/skyline_senses.pxi"
 include "portable/skyline_outcome.pxi"
 

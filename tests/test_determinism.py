@@ -12,7 +12,7 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.kernels import usable
 
-SMOKE = "97250b0a1c7c73bd277dbb628f9cb874"
+SMOKE = "945a4499cb59222917b37b448a42c077"
 # Rounds, duels, another skill, and networks that use every part of the engine.
 ROUNDS = "2e2ae137ae857c4f78750d4bfa927b25"
 

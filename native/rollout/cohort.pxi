@@ -108,7 +108,7 @@ cdef class Cohort:
                     keyed(seed, episode),
                     outcome + <size_t>episode * self.population * self.width,
                 )
-                self.expected_ticks[n_queued] = parents[TICKS]
+                self.expected_ticks[n_queued] = simulated(parents)
                 n_queued += 1
         return n_queued
 
@@ -124,7 +124,7 @@ cdef class Cohort:
         for at in range(size):
             for episode in range(1, n_episodes):
                 training.outcomes[at] += training.outcomes[episode * size + at]
-            if at % self.width != TICKS:
+            if at % self.width not in (TICKS, SKIPPED):
                 training.outcomes[at] /= n_episodes
 
     cdef void select(self, Training* training, const double* rewards) noexcept nogil:
@@ -153,7 +153,7 @@ cdef class Cohort:
             progress[MEAN_SCORE] += outcome[SCORE]
             progress[MEAN_SUCCESS] += outcome[SUCCESS]
             progress[MEAN_FAILURE] += outcome[FAILURE]
-            progress[TICKS_SIMULATED] += 0 if self.is_known(it, index) else outcome[TICKS]
+            progress[TICKS_SIMULATED] += 0 if self.is_known(it, index) else simulated(outcome)
             if outdoes(outcome, best, world.direction):
                 best, best_index = outcome, index
         for index in range(MEAN_SCORE, MEAN_FAILURE + 1):

@@ -105,7 +105,8 @@ cdef int roll_out(
                 playing[lane] = episodes + order[n_started]
                 load_lane(lanes, lane, playing[lane].genome)
                 world.reset(
-                    world.data, rollout.state, lane, playing[lane].variant, playing[lane].seed
+                    world.data, rollout.state, lane, playing[lane].variant, playing[lane].seed,
+                    rollout.shape.recurrent,
                 )
                 n_started += 1
                 look_ahead(episodes, order + n_started, n_episodes - n_started)

@@ -14,7 +14,7 @@ cdef struct WorldTable:
     int n_episodes  # that a genome plays in each generation of a training
     int direction  # 1 if a higher score is better, or -1
     void (*reset)(
-        const void* data, void* state, int lane, int variant, uint64_t seed
+        const void* data, void* state, int lane, int variant, uint64_t seed, bint recurrent
     ) noexcept nogil
     # These two work on the first `width` lanes. Inputs and outputs are [index * width + lane].
     void (*observe)(const void* data, void* state, int width, float* inputs) noexcept nogil
@@ -36,6 +36,10 @@ cdef class World:
         if not 0 <= variant < self.table.n_variants:
             raise ValueError(f"the world has no variant {variant}")
         return 0
+
+
+cdef inline double simulated(const double* outcome) noexcept nogil:
+    return outcome[TICKS] - outcome[SKIPPED]
 
 
 cdef inline int outcome_width(const WorldTable* world) noexcept nogil:

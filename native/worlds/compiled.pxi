@@ -25,7 +25,7 @@ cdef struct Hooks:
 
 
 cdef void reset_agent(
-    const void* data, void* state, int lane, int variant, uint64_t seed
+    const void* data, void* state, int lane, int variant, uint64_t seed, bint recurrent
 ) noexcept nogil:
     cdef const Hooks* hooks = <const Hooks*>data
     # Whatever the user's reset leaves out must not depend on who had the lane before.

@@ -15,11 +15,13 @@ cdef struct Course:
     int hold  # ticks between one decision and the next
 
 
-cdef void reset_runner(
-    const void* data, void* state, int lane, int variant, uint64_t seed
-) noexcept nogil:
-    cdef const Course* course = <const Course*>data
-    cdef Runners runners = <Runners>state
+cdef struct Field:
+    # The state of a block: nothing but arrays of one int for each lane.
+    RunnersStruct runners
+    LivesStruct lives
+
+
+cdef void start_runner(const Course* course, Runners runners, int lane, int variant) noexcept nogil:
     cdef int idle
     if not runners.n_rows[lane]:
         # Idle lanes move with the rest, so from the first they need somewhere to stand.
@@ -29,12 +31,19 @@ cdef void reset_runner(
     reset(runners, lane, course.table, course.levels[variant])
 
 
+cdef void reset_runner(
+    const void* data, void* state, int lane, int variant, uint64_t seed, bint recurrent
+) noexcept nogil:
+    start_runner(<const Course*>data, &(<Field*>state).runners, lane, variant)
+    begin_lives(&(<Field*>state).lives, lane, recurrent)
+
+
 cdef void relocate_runner(void* state, int source, int target) noexcept nogil:
     cdef int* words = <int*>state
-    cdef size_t field
-    for field in range(sizeof(RunnersStruct) // sizeof(int) // LANES):
-        words[field * LANES + target] = words[field * LANES + source]
-    (<Runners>state).running[source] = False
+    cdef size_t array
+    for array in range(sizeof(Field) // sizeof(int) // LANES):
+        words[array * LANES + target] = words[array * LANES + source]
+    (<Field*>state).runners.running[source] = False
 
 
 cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept nogil:
@@ -43,25 +52,34 @@ cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept
         sense(runners, lane, width, inputs)
 
 
-cdef void observe_runners(const void* data, void* state, int width, OwnFloats inputs) noexcept nogil:
+cdef void observe_runners(
+    const void* data, void* state, int width, OwnFloats inputs
+) noexcept nogil:
     if width == LANES:  # each call is compiled for its own width
         sense_lanes(<Runners>state, LANES, inputs)
     else:
         sense_lanes(<Runners>state, NARROW, inputs)
 
 
-cdef inline void hold_actions(const Course* course, Runners runners, int width) noexcept nogil:
-    """Play the ticks from one decision to the next."""
+cdef inline void hold_actions(
+    const Course* course, Runners runners, Lives lives, int width
+) noexcept nogil:
+    """Play the ticks from one decision to the next. Without `lives`, none is ever skipped."""
     cdef int* table = course.table
     cdef int[LANES] words
     cdef int lane, any_died
     for _ in range(course.hold):
         any_died = False
+        if lives:
+            for lane in range(width):
+                watch(runners, lives, lane)
         for lane in range(width):
             move(runners, lane)
             any_died |= runners.respawning[lane]
         if any_died:
             for lane in range(width):
+                if lives:
+                    skip_repeats(runners, lives, lane, course.hold)
                 respawn(runners, lane, table)
         for lane in range(width):
             words[lane] = locate(runners, lane)
@@ -70,12 +88,13 @@ cdef inline void hold_actions(const Course* course, Runners runners, int width) 
 
 
 cdef inline int step_lanes(
-    const Course* course, Runners runners, int width, const float* outputs, int* running
+    const Course* course, Field* field, int width, const float* outputs, int* running
 ) noexcept nogil:
+    cdef Runners runners = &field.runners
     cdef int lane, n_running = 0
     for lane in range(width):
         press(runners, lane, width, <float*>outputs)
-    hold_actions(course, runners, width)
+    hold_actions(course, runners, &field.lives, width)
     for lane in range(width):
         n_running += runners.running[lane]
     memcpy(running, runners.running, width * sizeof(int))
@@ -86,14 +105,14 @@ cdef int step_runners(
     const void* data, void* state, int width, const float* outputs, int* running
 ) noexcept nogil:
     if width == LANES:
-        return step_lanes(<const Course*>data, <Runners>state, LANES, outputs, running)
-    return step_lanes(<const Course*>data, <Runners>state, NARROW, outputs, running)
+        return step_lanes(<const Course*>data, <Field*>state, LANES, outputs, running)
+    return step_lanes(<const Course*>data, <Field*>state, NARROW, outputs, running)
 
 
-cdef inline void runner_outcome(
-    const void* data, void* state, int lane, double* outcome
-) noexcept nogil:
-    write_outcome(<Runners>state, lane, (<const Course*>data).table, outcome)
+cdef void runner_outcome(const void* data, void* state, int lane, double* outcome) noexcept nogil:
+    cdef Field* field = <Field*>state
+    cdef int* table = (<const Course*>data).table
+    write_outcome(&field.runners, lane, table, field.lives.skipped[lane], outcome)
 
 
 @cython.final
@@ -107,7 +126,7 @@ cdef class SkylineWorld(World):
         self.levels = levels
         self.course = Course(<int*>&words[0], &levels[0], max(hold, 1))
         self.table = WorldTable(
-            data=&self.course, state_size=sizeof(RunnersStruct), n_inputs=N_SENSES,
+            data=&self.course, state_size=sizeof(Field), n_inputs=N_SENSES,
             n_outputs=N_BUTTONS, n_rewards=4, n_variants=levels.shape[0], seeded=False,
             n_episodes=1, direction=1,
             reset=reset_runner, observe=observe_runners, step=step_runners, outcome=runner_outcome,
@@ -156,5 +175,5 @@ cdef class SkylineGame:
 
     def outcome(self):
         cdef double[TERMS + 5] outcome
-        runner_outcome(&self.world.course, &self.runners, 0, outcome)
+        write_outcome(&self.runners, 0, self.world.course.table, 0, outcome)
         return outcome

@@ -28,8 +28,8 @@ def motley(**changes):
     return neat.ask()
 
 
-def play_alone(genome, skill):
-    game, network = rs.Game(LEVEL), genome.network()
+def play_alone(genome, skill, level=LEVEL):
+    game, network = rs.Game(level), genome.network()
     while True:
         action = game.buttons(network.activate(game.observe()))
         for _ in range(SKILLS[skill]):

@@ -7,10 +7,12 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.kernels import core
+from rewardsmith.kernels.portable.outcome import SKIPPED
 from rewardsmith.learners.skyline import SKYLINE_NEAT, make_world, play
 from rewardsmith.tasks._skyline import meta_fitness
 from rewardsmith.trial import Lab, as_schedule
 from tests.controllers import controller_for
+from tests.kernels.test_repeated_lives import rows_of
 
 LEVEL = rs.Level("short", ("S...C..^...C...#..^^....G", "#" * 25))
 HAND_TUNED = [250, 1500, 0.5, 25]
@@ -38,10 +40,10 @@ def test_a_training_is_neat_told_the_shaped_fitness_of_each_outcome(rewards):
         expected = [max_px.max(), max_px.mean(), cleared.mean(), deaths.mean() / 3]
         assert progress[:5] == pytest.approx([*expected, by_hand.n_species / 20])
         # Elites are not run again, so their ticks are not counted.
-        assert (
-            ticks[[each not in before for each in generation]].sum() <= progress[5] <= ticks.sum()
-        )
-        assert not before or progress[5] < ticks.sum()
+        played = ticks - rows_of(LEVEL, generation)[:, SKIPPED]
+        fresh = [each not in before for each in generation]
+        assert played[fresh].sum() <= progress[5] <= played.sum()
+        assert not before or progress[5] < played.sum()
         before = generation
         by_hand.tell(
             max_px

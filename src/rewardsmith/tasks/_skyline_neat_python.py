@@ -44,12 +44,12 @@ class NeatPythonSkylineTask(SkylineTask):
             troupe = core.Troupe(world, self.neat.shape, [each.to_native() for each in ours])
             rows = troupe.play(0, 0).tolist()
             weights = [1.0, *trial.reward_values]
-            for (_, genome), (_, score, _, _, *terms) in zip(genomes, rows, strict=True):
+            for (_, genome), (_, score, _, _, _, *terms) in zip(genomes, rows, strict=True):
                 genome.score = score
                 genome.fitness = math.fsum(map(float.__mul__, terms, weights))
-            ticks, scores, successes, failures, *_ = zip(*rows, strict=True)
+            ticks, scores, successes, failures, skipped, *_ = zip(*rows, strict=True)
             leaders.append(max(map(SkylineAgent, ours, map(Outcome.from_native, rows)), key=_merit))
-            trial.ticks += int(math.fsum(ticks))
+            trial.ticks += int(math.fsum(ticks) - math.fsum(skipped))
             means = [fmean(each) for each in (scores, successes, failures)]
             diversity = min(evolution.n_species / SPECIES_AT_FULL_DIVERSITY, 1.0)
             trial.follow([[max(scores), *means, diversity]])

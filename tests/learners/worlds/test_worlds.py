@@ -57,7 +57,7 @@ def test_compiled_outcomes_are_those_of_cpython_in_any_lane(cartpole):
     for genome, row in zip(genomes, troupe.play(0, 11), strict=True):
         states = play(cartpole.world, genome, seed=11)
         last = states[-1]
-        expected = [len(states) - 1, last.alive, 0, 0, 0, last.alive, last.tilt, last.drift]
+        expected = [len(states) - 1, last.alive, 0, 0, 0, 0, last.alive, last.tilt, last.drift]
         assert row == pytest.approx(expected, rel=1e-6)
 
 
@@ -100,11 +100,8 @@ def test_skyline_runs_rules_as_a_users_world_train_as_the_built_in_does():
     ours, our_agents = trained(task, [0, 1])
     theirs, their_agents = trained(rs.skyline(generations=25), [0, 1])
     for our, their in zip(ours, theirs, strict=True):
-        assert (our.scores, our.successes, our.ticks) == (
-            their.scores,
-            their.successes,
-            their.ticks,
-        )
+        assert (our.scores, our.successes) == (their.scores, their.successes)
+        assert our.ticks > their.ticks  # the built-in skips lives that repeat
     assert [agent.genome for agent in our_agents] == [agent.genome for agent in their_agents]
     assert any(any(trial.successes) for trial in ours)
 

@@ -7,4 +7,5 @@ TICKS = 0
 SCORE = 1  # the true measure
 SUCCESS = 2
 FAILURE = 3
-TERMS = 4
+SKIPPED = 4  # how many of the ticks were foreseen and not simulated
+TERMS = 5

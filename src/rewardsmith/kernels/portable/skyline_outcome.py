@@ -1,13 +1,14 @@
 """What a finished run of Skyline Run reports."""
 
-from .outcome import FAILURE, SCORE, SUCCESS, TERMS, TICKS
+from .outcome import FAILURE, SCORE, SKIPPED, SUCCESS, TERMS, TICKS
 from .scalars import Doubles, Ints, f64, i32
 from .skyline_rules import LIVES, Runners, cleared, max_px
 
 
-def write_outcome(state: Runners, lane: i32, table: Ints, outcome: Doubles) -> None:
+def write_outcome(state: Runners, lane: i32, table: Ints, skipped: i32, outcome: Doubles) -> None:
     """The terms after the first are in the order of the rewards."""
     outcome[TICKS] = state.ticks[lane]
+    outcome[SKIPPED] = skipped
     outcome[SCORE] = outcome[TERMS] = max_px(state, lane, table)
     outcome[SUCCESS] = outcome[TERMS + 2] = cleared(state, lane)
     outcome[FAILURE] = f64(state.deaths[lane]) / f64(LIVES)

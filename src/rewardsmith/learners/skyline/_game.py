@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def from_native(cls, row: Sequence[float]) -> Self:
-        ticks, max_px, cleared, _, _, checkpoints, _, _, minus_deaths = map(int, row)
+        ticks, max_px, cleared, _, _, _, checkpoints, _, _, minus_deaths = map(int, row)
         return cls(max_px, checkpoints, bool(cleared), ticks, -minus_deaths)
 
 
