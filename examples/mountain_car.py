@@ -120,4 +120,5 @@ if __name__ == "__main__":
     result = rs.evolve(task, seed=7, budget=10_000)
     verdict = result.verdict
     print(f"{verdict.outcome}: {verdict.mean:.1f} steps against {verdict.baseline_mean:.1f}")
+    print(f"margin {verdict.margin:+.1f} ({verdict.low:+.1f} to {verdict.high:+.1f})")
     print({name: round(value, 3) for name, value in result.constants.items()})

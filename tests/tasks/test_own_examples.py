@@ -2,9 +2,14 @@
 
 import json
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
 
 import rewardsmith as rs
 from rewardsmith.tasks import find_task
@@ -32,3 +37,40 @@ def test_the_trainer_in_another_interpreter_hears_the_rewards():
     verdict = rs.compare(task, {"energy": -0.25}, seeds=3)
     assert (verdict.won, verdict.failures) == (1, 0)
     assert rs.train(task).trainer.returncode is not None
+
+
+@pytest.fixture(scope="module")
+def mountain_car():
+    return runpy.run_path(str(EXAMPLES / "mountain_car.py"))
+
+
+def test_the_mountain_car_is_gymnasiums(mountain_car):
+    env = gymnasium.make("MountainCar-v0").unwrapped
+    env.reset(seed=1)
+    env.state = state = (0.3, 0.0)  # high enough to run into the left wall
+    is_over, leftmost = False, 0
+    while not is_over:
+        action = 2 * int(state[1] > 0)
+        is_over = env.step(action)[2]
+        state = mountain_car["move"](*state, action)
+        assert state == pytest.approx(tuple(env.state))
+        assert is_over == (state[0] >= mountain_car["GOAL"])
+        leftmost = min(leftmost, state[0])
+    assert leftmost == mountain_car["LEFT"]
+
+
+def test_the_mountain_cars_learner_learns_and_its_copy_goes_its_own_way(mountain_car):
+    original = rs.train(mountain_car["task"], seed=1)
+    weights = original.weights.copy()
+    first, second, third = (original.copy(seed).step().score for seed in (2, 2, 3))
+    assert first == second != third < 200  # an untrained car takes over 1,000 steps
+    assert np.array_equal(original.weights, weights)
+
+
+@pytest.mark.parametrize("search", ["neat", "constants"])
+def test_the_mountain_cars_shaping_and_settings_are_searched_together(mountain_car, search):
+    task = mountain_car["task"]
+    result = rs.evolve(task, budget=100, search=search)
+    assert list(result.constants) == ["height", "speed", "alpha", "gamma", "temperature"]
+    assert result.constants != task.hand_tuned
+    assert all(0 < row["gamma"] < 1 for row in result.table.rows.values())
