@@ -13,7 +13,7 @@ from ._ray import RayExecutor
 from ._rewards import Reward, as_rewards
 from ._schedule import Schedule, ScheduleLike, as_schedule, load_schedule
 from ._seeds import Stream, hash_seed, seeds_from
-from ._settings import Offer, SettingsLike, as_setting, named
+from ._settings import Offer, SettingsLike, as_setting
 from ._steering import N_SIGNALS, Steering
 from ._table import Table
 from ._task import BaseTask, TaskSpec
@@ -50,6 +50,5 @@ __all__ = [
     "check_workers",
     "hash_seed",
     "load_schedule",
-    "named",
     "seeds_from",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from rewardsmith import _checks
 from rewardsmith.kernels import core
@@ -51,7 +51,7 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         """Return the value for a controller's answer ``t`` in [-1, 1]; 0 gives ``value`` itself."""
         if self.low is None or self.high is None:
             multiplier = core.exact_exp2(2 * t)
-            if self.is_setting and self.is_share:
+            if self.is_share:
                 return min(self.value * multiplier / (1 + self.value * (multiplier - 1)), 1.0)
             return self.value * multiplier
         bound = self.high if t >= 0 else self.low
@@ -86,6 +86,13 @@ def as_reward(name: object, given: object, kind: str = "reward") -> Reward:
         return Reward(checked_value(name, given, kind))
     low, high = (None if end is None else float(end) for end in (given.low, given.high))
     return Reward(float(given.value), low, high, bool(given.log), bool(given.is_setting))
+
+
+def moved(name: str, old: Reward, value: float | Reward) -> Reward:
+    """Return a reward or setting with a new value, in its old range unless that brings its own."""
+    if isinstance(value, Reward):
+        return structs.replace(value, is_setting=old.is_setting)
+    return structs.replace(old, value=checked_value(name, value))
 
 
 def checked_value(name: str, value: object, kind: str = "reward") -> float:

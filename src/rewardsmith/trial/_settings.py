@@ -7,7 +7,10 @@ from msgspec import structs
 
 from rewardsmith import _checks
 
-from ._rewards import MAX_SIZE, Reward, as_reward
+from ._controller import Controller
+from ._rewards import MAX_SIZE, Reward, as_reward, moved
+from ._steering import Schedule
+from ._table import Table
 
 SettingsLike: TypeAlias = Mapping[str, float | Reward | None] | Sequence[str]
 
@@ -30,13 +33,25 @@ class Offer(NamedTuple):
         return Reward(value)
 
 
-def named(given: SettingsLike) -> Mapping[str, float | Reward | None]:
-    """Return a user's settings by name; None stands for the value that one has already."""
-    if isinstance(given, Mapping):
-        return given
+def chosen(
+    settings: Mapping[str, Reward], offers: Mapping[str, Offer], given: SettingsLike
+) -> dict[str, Reward]:
+    """Return a task's settings under a user's choice, in an order that the choice leaves alone."""
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise ValueError(f"settings must be a list of names, or map names to values, not {given!r}")
-    return dict.fromkeys(map(str, given))
+    values = given if isinstance(given, Mapping) else dict.fromkeys(map(str, given))
+    known, found = list(dict.fromkeys([*offers, *settings])), dict(settings)
+    for name, value in values.items():
+        if not known:
+            raise ValueError(f"there is no setting {name!r}: give the Task its settings=...")
+        offer = offers.get(_checks.choice("setting", name, known))
+        if name not in found:
+            found[name] = as_setting(name, offers[name].value if value is None else value, offer)
+        elif value is not None:
+            if not isinstance(value, Reward):
+                _checks.finite(f"the setting {name}", value, *_limits(found[name], None))
+            found[name] = as_setting(name, moved(name, found[name], value), offer)
+    return {name: found[name] for name in known if name in found}
 
 
 def as_setting(name: str, given: object, offer: Offer | None = None) -> Reward:
@@ -58,7 +73,31 @@ def as_setting(name: str, given: object, offer: Offer | None = None) -> Reward:
     return structs.replace(setting, is_setting=True)
 
 
-def limits_of(setting: Reward, offer: Offer | None) -> tuple[float, float]:
+def names_set_by(schedule: object) -> set[str]:
+    """Return what a user's schedule names. ``as_schedule`` refuses one of no known form."""
+    if isinstance(schedule, Table):
+        return {name for row in schedule.rows.values() for name in row}
+    if isinstance(schedule, Controller):
+        return set(schedule.rewards)
+    return set(schedule) if isinstance(schedule, Mapping) else set()
+
+
+def check_schedule(
+    settings: Mapping[str, Reward], offers: Mapping[str, Offer], schedule: Schedule
+) -> None:
+    """Refuse a schedule that could take a setting out of its valid range."""
+    rows: Iterable[Mapping[str, float]] = ()
+    if isinstance(schedule, Table):
+        rows = schedule.rows.values()
+    elif isinstance(schedule, Controller):
+        rows = [schedule.rewards_at([t] * len(schedule.rewards)) for t in (-1.0, 1.0)]
+    for name, setting in settings.items():
+        low, high = _limits(setting, offers.get(name))
+        for row in rows:
+            _checks.finite(f"the schedule's setting {name}", row[name], low, high)
+
+
+def _limits(setting: Reward, offer: Offer | None) -> tuple[float, float]:
     """Return the least and the most that any schedule may give a setting."""
     if offer:
         return offer.low, offer.high

@@ -2,21 +2,20 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from rewardsmith import _checks
 
 from ._controller import MAX_GENERATIONS, Controller
 from ._learners import Learners
 from ._progress import Scale
-from ._rewards import Reward, as_rewards, checked_value, settings_among
-from ._settings import Offer, SettingsLike, as_setting, limits_of, named
+from ._rewards import Reward, as_rewards, moved, settings_among
+from ._settings import Offer, SettingsLike, check_schedule, chosen, names_set_by
 from ._steering import Schedule
-from ._table import Table
 from ._trial import Training, Trial
 
 Direction = Literal["max", "min"]
@@ -84,7 +83,7 @@ class BaseTask(ABC):
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
-        """Return, as JSON data, the settings that are particular to this kind of task."""
+        """Return, as JSON data, what is particular to this kind of task."""
 
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
         """Return a learner for each seed, all on the level or layout that ``place`` would draw."""
@@ -143,7 +142,7 @@ class BaseTask(ABC):
         rewards = dict(changed.rewards)
         for name in (name for name in values if name not in known):
             old = rewards[_checks.choice("reward", name, rewards)]
-            rewards[name] = structs.replace(_moved(name, old, values[name]), is_setting=False)
+            rewards[name] = moved(name, old, values[name])
         changed.rewards = as_rewards(rewards)
         return changed
 
@@ -153,19 +152,19 @@ class BaseTask(ABC):
         Args:
             given: Their names, or their values by name. A plain number keeps a setting's range.
         """
-        settings = self.settings
-        known = list(dict.fromkeys([*self.offers, *settings]))
-        for name, value in named(given).items():
-            if not known:
-                raise ValueError(f"there is no setting {name!r}: give the Task its settings=...")
-            offer = self.offers.get(_checks.choice("setting", name, known))
-            if name in settings and value is not None:
-                settings[name] = as_setting(name, _moved(name, settings[name], value), offer)
-            elif offer and name not in settings:
-                settings[name] = as_setting(name, offer.value if value is None else value, offer)
         changed = copy.copy(self)
-        changed.declare({name: settings[name] for name in known if name in settings})
+        changed.offer(self.offers, given)
         return changed
+
+    def for_schedule(self, schedule: object) -> Self:
+        """Return the task with each setting on offer that a user's schedule sets."""
+        added = (names_set_by(schedule) & self.offers.keys()) - self.rewards.keys()
+        return self.with_settings(sorted(added)) if added else self
+
+    def offer(self, offers: Mapping[str, Offer], taken: SettingsLike) -> None:
+        """Take the learner's offers as the task is made, and the settings to search."""
+        self.offers = offers
+        self.declare(chosen(self.settings, offers, taken))
 
     def declare(self, settings: Mapping[str, Reward]) -> None:
         """Put checked settings in the place of those that it has."""
@@ -173,16 +172,6 @@ class BaseTask(ABC):
         if both := rewards.keys() & settings.keys():
             raise ValueError(f"{min(both)} is the name of both a reward and a setting")
         self.rewards = as_rewards(rewards | dict(settings))
-
-    def for_schedule(self, schedule: object) -> Self:
-        """Return the task with each setting on offer that a user's schedule sets."""
-        if isinstance(schedule, Table):
-            schedule = {name: None for row in schedule.rows.values() for name in row}
-        names = schedule.rewards if isinstance(schedule, Controller) else schedule
-        if not isinstance(names, Mapping):
-            return self
-        added = [name for name in self.offers if name in names and name not in self.rewards]
-        return self.with_settings(added) if added else self
 
     def spec(self) -> TaskSpec:
         shared = self.rewards, self.horizon, self.generations, self.period, self.direction
@@ -200,7 +189,7 @@ class BaseTask(ABC):
         """Begin a trial. ``watch`` is called as it goes on, and may raise to stop it."""
         setting_names = settings_among(self.rewards)
         if setting_names:
-            self._check_settings(schedule)
+            check_schedule(self.settings, self.offers, schedule)
         carried = schedule.scale if isinstance(schedule, Controller) else Scale(0, self.sign)
         return Trial(
             schedule,
@@ -214,27 +203,5 @@ class BaseTask(ABC):
             watch=watch,
         )
 
-    def _check_settings(self, schedule: Schedule) -> None:
-        """Refuse a schedule that could take a setting out of its valid range."""
-        rows: Iterable[Mapping[str, float]] = ()
-        if isinstance(schedule, Table):
-            rows = schedule.rows.values()
-        elif isinstance(schedule, Controller):
-            rows = [schedule.rewards_at([t] * len(schedule.rewards)) for t in (-1.0, 1.0)]
-        for name, setting in self.settings.items():
-            low, high = limits_of(setting, self.offers.get(name))
-            for row in rows:
-                _checks.finite(f"the schedule's setting {name}", row[name], low, high)
-
     def record(self, trial: Trial) -> Training:
         return trial.record(None if trial.failed else self.judge(trial))
-
-
-def _moved(name: str, old: Reward, value: float | Reward) -> Reward:
-    """Return a new value, in the old one's range unless it brings its own."""
-    if isinstance(value, Reward):
-        return value
-    kind = "setting" if old.is_setting else "reward"
-    if old.is_setting and old.low is not None and old.high is not None:
-        _checks.finite(f"the setting {name}", value, old.low, old.high)
-    return structs.replace(old, value=checked_value(name, value, kind))

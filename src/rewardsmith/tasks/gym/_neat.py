@@ -34,20 +34,20 @@ class GymNeat:
     Args:
         episodes: Played by each genome in each generation, from the same starts for all.
         score_episodes: Played by the fittest genome for the score.
-        settings: Fields of ``NeatConfig``, such as ``population``. The spaces set its shape.
+        neat: Fields of ``NeatConfig``, such as ``population``. The spaces set its shape.
     """
 
-    def __init__(self, *, episodes: int = 1, score_episodes: int = 5, **settings: Any) -> None:
+    def __init__(self, *, episodes: int = 1, score_episodes: int = 5, **neat: Any) -> None:
         self.episodes = _checks.whole("episodes", episodes, 1, MAX_EPISODES)
         self.score_episodes = _checks.whole("score_episodes", score_episodes, 1, MAX_EPISODES)
         known = [each.name for each in fields(NeatConfig)][2:]  # all but the inputs and outputs
-        for name in settings:
+        for name in neat:
             _checks.choice("NEAT setting", name, known)
-        self.settings = settings
+        self.neat = neat
 
     def options(self) -> dict[str, Any]:
         counts = {"episodes": self.episodes, "score_episodes": self.score_episodes}
-        return {"name": "neat", **counts, **self.settings}
+        return {"name": "neat", **counts, **self.neat}
 
     def check(self, env: Env) -> dict[str, Offer]:
         """Refuse spaces that NEAT cannot work in, and return the settings that it offers."""
@@ -58,7 +58,7 @@ class GymNeat:
         return NeatConfig(
             n_inputs=spaces.flatdim(env.observation_space),
             n_outputs=decoder(env.action_space).n_outputs,
-            **self.settings,
+            **self.neat,
         )
 
     def train(self, shaping: Shaping, direction: int, trial: Trial) -> Policy:

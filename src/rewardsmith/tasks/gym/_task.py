@@ -93,8 +93,7 @@ class GymTask(Task):
             _check_terms(self.shaping, probed, count)
         if set_rewards:
             check_setter(self.shaping, set_rewards, count, replace=replace)
-        self.offers = offers
-        self.declare(self.with_settings(settings).settings)
+        self.offer(offers, settings)
 
     def _named_terms(
         self, terms: Mapping[str, Term] | None, setter: Setter | None
