@@ -20,6 +20,7 @@ from ._options import print_json
 WIDTH = 100  # when piped, and at most
 LABEL_WIDTH = 14
 MAX_REWARDS_SHOWN = 8
+MAX_ROWS_SHOWN = 8
 STYLES = {"better": "bold green", "worse": "bold red", "inconclusive": "bold", "refuted": "red"}
 
 
@@ -41,6 +42,10 @@ def _share(share: Interval) -> str:
 def _rewards(values: Mapping[str, float]) -> str:
     if len(values) > MAX_REWARDS_SHOWN:
         return f"{len(values)} rewards, too many for this screen: see --json"
+    return _pasteable(values)
+
+
+def _pasteable(values: Mapping[str, float]) -> str:
     return json.dumps(
         {name: float(f"{value:.4g}") for name, value in values.items()}, ensure_ascii=False
     )
@@ -88,6 +93,25 @@ def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
     print()
 
 
+def _print_answer(result: Result) -> None:
+    if result.settings.search == "constants":
+        _line("Constants", _pasteable(result.constants), wraps=False)
+        _line("", "are the whole answer, to four digits: paste them into your code.")
+        return
+    if result.controller.timetable and len(result.constants) <= MAX_REWARDS_SHOWN:
+        starts = range(0, result.settings.task.generations, result.controller.period)
+        shown = starts if len(starts) <= MAX_ROWS_SHOWN else starts[: MAX_ROWS_SHOWN - 1]
+        for start in shown:
+            row = _rewards(result.table.rows[start])
+            _line("" if start else "Timetable", f"from {start}: {row}", wraps=False)
+        if shown != starts:
+            _line("", f"and {len(starts) - len(shown)} more rows, which export prints.")
+    if result.verdict:
+        _line("Constants", _rewards(result.constants), wraps=False)
+        if control := result.verdict.against_constants:
+            _line("", f"are its average. Against them: {span(control)} on {control.seeds} seeds.")
+
+
 def print_result(result: Result, report: Path | None = None) -> None:
     verdict = result.verdict
     if verdict is None:
@@ -95,12 +119,7 @@ def print_result(result: Result, report: Path | None = None) -> None:
     else:
         rewards = result.settings.task.rewards
         print_verdict(verdict, {name: reward.value for name, reward in rewards.items()})
-        _line("Constants", _rewards(result.constants), wraps=False)
-        if control := verdict.against_constants:
-            _line(
-                "",
-                f"are its average. Against them: {span(control)} on {control.seeds} seeds.",
-            )
+    _print_answer(result)
     for note in result.notes:
         _line("Note", note)
     _line("Spent", _cost(result.trainings, "trainings", result.ticks, result.seconds))
@@ -137,9 +156,11 @@ def print_plan(plan: Plan, search: str, as_json: bool) -> None:
         )
         return
     rounds = ", ".join(f"{controllers} × {seeds}" for controllers, seeds in plan.rounds)
+    entrants = {"neat": "controllers", "constants": "sets of constants", "pbt": "learners"}[search]
+    pilot = "find the scale of the scores" if search == "neat" else "see that it follows its seed"
     details = {
-        "pilot": "of the baseline, to find the scale of the scores",
-        "search": f"{plan.meta_gens} meta-generations of controllers × seeds: {rounds}",
+        "pilot": f"of the baseline, to {pilot}",
+        "search": f"{plan.meta_gens} meta-generations of {entrants} × seeds: {rounds}",
         "validation": f"{plan.finalists} finalists × {plan.validation_seeds} seeds",
         "persistence": f"controller and baseline × {plan.persistence_seeds} later search seeds",
         "test": f"controller and baseline × {plan.test_seeds} seeds",

@@ -41,7 +41,8 @@ def render(report: "Report") -> str:
         },
         reward_charts=_reward_charts(tables["schedule"], report.settings.task),
         agents=_agents(report),
-        network=result and _network(result),
+        network=_network(result) if result and not result.controller.timetable else None,
+        search=report.settings.search,
         study=_study(report.path / STUDY),
         is_built_in=report.settings.task.kind in BUILT_IN,
     )

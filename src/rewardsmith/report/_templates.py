@@ -1,6 +1,8 @@
 """The templates, which escape all that they are given unless it is ``Markup``."""
 
+import json
 import shlex
+from functools import partial
 
 import jinja2
 from msgspec import structs
@@ -24,5 +26,6 @@ TEMPLATES.filters.update(
     count="{:,}".format,
     percent="{:.0%}".format,
     shell=lambda path: shlex.quote(str(path)),
+    pasteable=partial(json.dumps, indent=4, ensure_ascii=False),
     fields=structs.asdict,
 )

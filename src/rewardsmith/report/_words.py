@@ -57,8 +57,9 @@ def headline(result: Result | None) -> str:
     scores = f"{number(verdict.mean)} against {number(verdict.baseline_mean)}"
     if result.settings.task.direction == "min":
         scores += ", where lower is better"
+    answer = "set of constants" if result.settings.search == "constants" else "schedule"
     return {
-        "better": f"The evolved schedule beats the hand-tuned rewards, scoring {scores}.",
-        "worse": f"The evolved schedule loses to the hand-tuned rewards, scoring {scores}.",
-        "inconclusive": "The test cannot tell the evolved schedule from the hand-tuned rewards.",
+        "better": f"The evolved {answer} beats the hand-tuned rewards, scoring {scores}.",
+        "worse": f"The evolved {answer} loses to the hand-tuned rewards, scoring {scores}.",
+        "inconclusive": f"The test cannot tell the evolved {answer} from the hand-tuned rewards.",
     }[verdict.outcome]

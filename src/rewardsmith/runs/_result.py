@@ -21,11 +21,13 @@ class Result:
     Attributes:
         verdict: On the controller; None for a smoke run, which tests nothing.
         constants: The controller's average over its validation trainings, as plain rewards.
+            After a search for constants, they are what the verdict is on.
         stats: One for each meta-generation.
         trainings: What the whole run spent, as are ``ticks`` and ``seconds``.
         path: The run's folder, if it has one.
         sides: The controller's and the baseline's trainings on each test seed.
-        table: The controller's mean rewards by generation. The verdict does not cover it.
+        table: The controller's mean rewards by generation. The verdict covers it only if the
+            search was for constants or a timetable.
         ignored_seed: Whether the learner was found not to follow its seed.
     """
 
