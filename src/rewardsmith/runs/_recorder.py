@@ -19,7 +19,6 @@ class Recorder(Observer, ABC):
     def take(self, table: str, number: int, body: str) -> None: ...
 
     def recall_timetable(self, candidate: int) -> Timetable:
-        """CMA-ES may draw other candidates with another BLAS, and the trainings are of these."""
         stored = self._run.records("candidates", Candidate, candidate, candidate + 1)
         return next((each.timetable for _, each in stored), ())
 

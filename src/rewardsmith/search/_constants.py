@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rewardsmith.trial import BaseTask, Controller, Lab, Scale, Training, hash_seed
+from rewardsmith.trial import BaseTask, Controller, Lab, Scale, Training, as_schedule, hash_seed
 
 from ._observer import Timetable
 from ._plan import MAX_VALIDATION_SEEDS, Plan, Round
 from ._proposals import Proposals
 from ._race import BASELINE
-from ._timetables import Entrants, TimetableSearch, mean_timetable, pool, replanned
+from ._timetables import Entrants, TimetableSearch, clipped, mean_timetable, pool, replanned
 
 SAMPLING_KEY = 0xC3AE5
 FIRST_DEVIATION = 0.3  # of the answers, which run from -1 to 1
@@ -67,15 +67,20 @@ class Constants(TimetableSearch):
         # In mirrored pairs, a sample moves the mean only as far as it beats its opposite.
         points += [2 * self._strategy.mean - each for each in points]
         drawn = dict(self._admit(self._timetable(each)) for each in points)
-        trainings = self._lab.cross("search", {BASELINE: self._baseline, **drawn}, seeds)
+        baseline = as_schedule({}, self._lab.task.hand_tuned)
+        trainings = self._lab.cross("search", {BASELINE: baseline, **drawn}, seeds)
         return {each: (drawn[each], trainings[each]) for each in drawn}, trainings[BASELINE]
 
-    def _learn(self, ranking: Sequence[Controller]) -> None:
-        points = [np.array(each.timetable[0])[self._movable] for each in ranking]
+    def _learn(self, ranking: Sequence[tuple[int, Controller]]) -> None:
+        points = [np.array(each.timetable[0])[self._movable] for _, each in ranking]
         self._strategy.tell([(point, place) for place, point in enumerate(points)])
         self._centres.append(self._timetable(self._strategy.mean))
+
+    def _admit(self, timetable: Timetable) -> tuple[int, Controller]:
+        """Keep to what the run has stored: with another BLAS, CMA-ES draws other candidates."""
+        return super()._admit(self._proposals.recall(self._n_candidates + 1) or timetable)
 
     def _timetable(self, point: np.ndarray) -> Timetable:
         answers = np.zeros(len(self._ranges))
         answers[self._movable] = point
-        return (self._within_ranges(answers.tolist()),)
+        return (clipped(answers.tolist(), self._ranges),)

@@ -8,14 +8,15 @@ from rewardsmith.trial import BaseTask, Controller, Lab, Scale
 
 from ._constants import Constants
 from ._evolution import Champion, Evolution
+from ._pbt import Pbt
 from ._plan import Plan
 from ._proposals import Proposals
 from ._records import MetaGenStats
 from ._timetables import TimetableSearch
 
 DEFAULT_SEARCH = "neat"
-_OTHERS: dict[str, type[TimetableSearch]] = {"constants": Constants}
-SEARCHES = (DEFAULT_SEARCH, "constants", "pbt")
+_OTHERS: dict[str, type[TimetableSearch]] = {"constants": Constants, "pbt": Pbt}
+SEARCHES = (DEFAULT_SEARCH, *_OTHERS)
 
 
 class Search(Protocol):
@@ -45,7 +46,7 @@ def plan_for(search: str, task: BaseTask, plan: Plan, earlier: Plan | None = Non
     """
     if _checks.choice("search", search, SEARCHES) == DEFAULT_SEARCH:
         return plan
-    return _OTHERS[_checks.choice("search", search, _OTHERS)].plan(task, plan, earlier)
+    return _OTHERS[search].plan(task, plan, earlier)
 
 
 def begin_search(

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from statistics import fmean
+from typing import TypeAlias
 
 from rewardsmith.evidence import n_failures, objectives
 from rewardsmith.learners.neat import Genome, Node
@@ -15,7 +16,6 @@ from rewardsmith.trial import (
     Scale,
     Stream,
     Training,
-    as_schedule,
     seeds_from,
 )
 
@@ -28,7 +28,8 @@ from ._records import MetaGenStats
 
 SEED_CHECK_TRAININGS = 2  # a timetable reads no scores, so its pilot only tries one seed twice
 
-Entrants = Mapping[int, tuple[Controller, list[Training]]]
+Entrants: TypeAlias = Mapping[int, tuple[Controller, list[Training]]]
+Ranges: TypeAlias = Sequence[tuple[float, float]]
 
 
 class TimetableSearch(ABC):
@@ -41,7 +42,7 @@ class TimetableSearch(ABC):
         self._scale = scale
         self._seed = seed
         self._proposals = proposals
-        self._baseline = as_schedule({}, lab.task.hand_tuned)
+        self._period = lab.task.period
         self._meta_gen = 0
         self._n_candidates = 0
         # The answers that move each reward: one whose value sits on a bound has only half of them.
@@ -67,7 +68,7 @@ class TimetableSearch(ABC):
         """Train a population, and return it with the baseline's trainings."""
 
     @abstractmethod
-    def _learn(self, ranking: Sequence[Controller]) -> None:
+    def _learn(self, ranking: Sequence[tuple[int, Controller]]) -> None:
         """Take the population, best first."""
 
     def step(self, plan: Plan) -> MetaGenStats:
@@ -82,7 +83,7 @@ class TimetableSearch(ABC):
         ranking = sorted(
             entrants, key=lambda each: (n_failures(trainings[each]), -lab.task.sign * fitness[each])
         )
-        self._learn([entrants[each][0] for each in ranking])
+        self._learn([(each, entrants[each][0]) for each in ranking])
 
         best = ranking[0]
         margin = lab.task.sign * (fitness[best] - fitness[BASELINE]) + 0.0
@@ -122,19 +123,19 @@ class TimetableSearch(ABC):
 
     def _controller(self, timetable: Timetable) -> Controller:
         task = self._lab.task
-        shared = task.rewards, task.horizon, task.period, self._scale
+        shared = task.rewards, task.horizon, self._period, self._scale
         return Controller(*shared, self._idle_genome, timetable)
 
     def _admit(self, timetable: Timetable) -> tuple[int, Controller]:
-        """Number a new candidate. If the run has already stored it, that is what it is."""
         self._n_candidates += 1
-        controller = self._controller(self._proposals.recall(self._n_candidates) or timetable)
+        controller = self._controller(timetable)
         self._proposals.announce(self._n_candidates, self._meta_gen, controller)
         return self._n_candidates, controller
 
-    def _within_ranges(self, answers: Sequence[float]) -> tuple[float, ...]:
-        pairs = zip(answers, self._ranges, strict=True)
-        return tuple(min(max(t, low), high) + 0.0 for t, (low, high) in pairs)
+
+def clipped(answers: Sequence[float], ranges: Ranges) -> tuple[float, ...]:
+    pairs = zip(answers, ranges, strict=True)
+    return tuple(min(max(t, low), high) + 0.0 for t, (low, high) in pairs)
 
 
 def mean_timetable(timetables: Sequence[Timetable]) -> Timetable:

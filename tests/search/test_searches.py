@@ -1,0 +1,202 @@
+"""What the search for constants and population-based training both promise."""
+
+import json
+import shutil
+from statistics import fmean
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rewardsmith as rs
+from rewardsmith.search import Observer, make_plan, plan_for
+from tests.report.pages import Page
+from tests.runs.test_store import rewrite
+from tests.synthetic import HAND_TUNED, Drifting, drifting
+
+SEARCHES = ["constants", "pbt"]
+TASK = drifting()
+
+
+@pytest.fixture(scope="module", params=SEARCHES)
+def original(request, tmp_path_factory):
+    return rs.evolve(TASK, budget=300, search=request.param, out=tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture
+def folder(original, tmp_path):
+    return shutil.copytree(original.path, tmp_path / "run")
+
+
+def found(result):
+    return result.stats, result.controller, result.constants, result.verdict, result.trainings
+
+
+def with_learner(learner, **options):
+    options = {"rewards": HAND_TUNED, "generations": 20, "objective": "final"} | options
+    return rs.Task(learner, **options)
+
+
+class Interrupter(Observer):
+    def __init__(self, at):
+        self.at = at
+
+    def trained(self, number, job, training, recalled):
+        if number == self.at:
+            raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@settings(max_examples=300)
+@given(st.integers(20, 3000) | st.integers(20, 10**8), st.booleans(), st.integers(20, 3000))
+def test_a_plan_fits_its_budget_and_keeps_the_test(search, budget, needs_pilot, extension):
+    default = make_plan(budget, needs_pilot=needs_pilot)
+    plan = plan_for(search, TASK, default)
+    assert 0.97 * default.trainings - 3 < plan.trainings <= budget
+    assert min(plan.meta_gens, plan.validation_seeds) >= 1
+    assert plan.population >= 4
+    assert plan.validation_seeds <= 4000
+    assert plan.test_seeds == default.test_seeds
+    more = make_plan(extension, needs_pilot=False, earlier=plan)
+    extended = plan_for(search, TASK, more, plan)
+    assert extended.trainings <= extension
+    assert extended.validation_seeds >= 1
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize("budget", [20, 21, 47, 200])
+def test_the_budget_counts_every_generation_that_is_trained(search, budget):
+    steps = []
+
+    class Counted(Drifting):
+        def step(self):
+            steps.append(1)
+            return super().step()
+
+    result = rs.evolve(with_learner(Counted), budget=budget, search=search)
+    assert 0.8 * budget <= len(steps) / 20 == result.trainings <= budget
+
+
+def test_the_verdict_is_on_the_answer_trained_from_scratch(original):
+    for schedule in (original.controller, original.table):
+        ends = [rs.train(TASK, schedule, seed=seed) for seed in original.sides.seeds]
+        assert fmean(each.gain + each.noise for each in ends) == original.verdict.mean
+    assert rs.Controller.load(original.path) == original.controller
+
+
+def test_storing_a_run_does_not_change_it(original):
+    assert found(rs.evolve(TASK, budget=300, search=original.settings.search)) == found(original)
+
+
+@pytest.mark.parametrize("at", [1, 9, 40, 260])
+def test_an_interrupted_run_ends_as_if_it_had_not_been(original, tmp_path, at):
+    search = original.settings.search
+    with pytest.raises(KeyboardInterrupt):
+        rs.evolve(TASK, budget=300, search=search, out=tmp_path, observers=[Interrupter(at)])
+    assert rs.verify(tmp_path, task=TASK) is None
+    assert found(rs.resume(tmp_path, task=TASK)) == found(original)
+
+
+@pytest.mark.parametrize("more", [20, 200])
+def test_an_extension_searches_on_in_the_same_way(original, folder, more):
+    longer = rs.resume(folder, task=TASK, budget=300 + more)
+    assert longer.stats[: len(original.stats)] == original.stats
+    assert len(longer.stats) > len(original.stats) or more == 20
+    assert original.trainings < longer.trainings <= 300 + more
+    assert len(longer.controller.timetable) == len(original.controller.timetable)
+    assert rs.verify(folder, task=TASK) is None
+
+
+def test_verify_finds_a_candidate_that_was_altered(folder):
+    rewrite(folder, "candidates", 3, lambda record: record["timetable"][0].__setitem__(0, 0.125))
+    assert " differs at " in rs.verify(folder, task=TASK)
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_learner_that_cannot_be_repeated_is_verified_and_resumed_untrained(search, tmp_path):
+    made = []
+
+    class Unseeded(Drifting):
+        def __init__(self, seed):
+            made.append(seed)
+            super().__init__(len(made))
+
+    task = with_learner(Unseeded)
+    result = rs.evolve(task, budget=80, search=search, out=tmp_path)
+    count = len(made)
+    assert result.ignored_seed
+    assert rs.verify(tmp_path) is None
+    assert found(rs.resume(tmp_path, task=task)) == found(result)
+    assert len(made) == count
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_loss_is_minimised_as_a_gain_is_maximised(search):
+    class Losing(Drifting):
+        def step(self):
+            return rs.Progress(-super().step().score)
+
+    losing = rs.evolve(with_learner(Losing, direction="min"), budget=100, search=search)
+    assert losing.table == rs.evolve(TASK, budget=100, search=search).table
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_rewards_stay_in_their_ranges_even_if_only_one_can_move(search):
+    seen = []
+
+    class Watched(Drifting):
+        def set_rewards(self, rewards):
+            seen.append(dict(rewards))
+            super().set_rewards(rewards)
+
+    rewards = {name: rs.Reward(value, value, value) for name, value in HAND_TUNED.items()}
+    rewards["b"] = rs.Reward(-0.5, -0.5, -0.3)
+    result = rs.evolve(with_learner(Watched, rewards=rewards), budget=400, search=search)
+    assert all(each | {"b": -0.5} == HAND_TUNED and -0.5 <= each["b"] <= -0.3 for each in seen)
+    assert result.constants["b"] > -0.45  # the best is -0.25
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_rewards_that_make_the_learner_diverge_are_left_behind(search):
+    class Fragile(Drifting):
+        def step(self):
+            progress = super().step()
+            return rs.Progress(float("nan")) if self.octaves[1] < -0.5 else progress
+
+    result = rs.evolve(with_learner(Fragile), budget=300, search=search)
+    assert result.verdict.failures == 0
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+def test_a_learner_that_ignores_its_rewards_is_found_out(search):
+    class Deaf(Drifting):
+        def set_rewards(self, rewards):
+            super().set_rewards(HAND_TUNED)
+
+    assert not rs.evolve(with_learner(Deaf), budget=60, search=search).verdict.rewards_mattered
+
+
+@pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.parametrize(
+    "task",
+    [rs.hungry_thirsty(generations=12), rs.skyline(population=20, horizon=6, period=3)],
+    ids=["tabular", "skyline"],
+)
+def test_the_number_of_threads_changes_nothing(search, task):
+    one, three = (rs.evolve(task, budget=40, search=search, workers=count) for count in (1, 3))
+    assert found(one) == found(three)
+
+
+def test_the_report_shows_what_was_found(original, folder):
+    page = Page.of(folder)
+    assert "network" not in page.text
+    if original.settings.search == "constants":
+        assert " ".join(json.dumps(original.constants, indent=1).split()) in page.text
+    else:
+        assert "every seed gets the same schedule" in page.text
+
+
+def test_an_unknown_search_is_refused_by_name(tmp_path):
+    with pytest.raises(ValueError, match=r"unknown search 'cma'.*neat, constants, pbt"):
+        rs.evolve(TASK, search="cma", out=tmp_path)
+    assert not list(tmp_path.iterdir())
