@@ -21,6 +21,7 @@ def compare(
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
+    settings: options.Settings = None,
     seeds: Annotated[int, Option(metavar="N", help="How many seeds to train both on.")] = 100,
     seed: options.Seed = 7,
     workers: options.Workers = None,
@@ -34,11 +35,12 @@ def compare(
     from ._display import Display
 
     with own_code():
-        chosen = options.make_task(task, rewards, level=level, skill=skill)
+        chosen = options.make_task(task, rewards, settings, level=level, skill=skill)
     is_inline = "=" in schedule and not Path(schedule).exists()
     given = (
         options.parse_rewards(schedule.split(",")) if is_inline else load_schedule(Path(schedule))
     )
+    chosen = chosen.for_schedule(given)
     with own_code(), Display(total=2 * seeds) as display:
         verdict = evidence.compare(
             chosen, given, seeds=seeds, seed=seed, workers=workers, listeners=[display]

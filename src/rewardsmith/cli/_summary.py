@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -93,9 +93,16 @@ def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
     print()
 
 
+def _print_constants(result: Result, write: Callable[[Mapping[str, float]], str]) -> None:
+    rewards, found = result.settings.task.rewards, result.constants.items()
+    for label, are_settings in (("Constants", False), ("Settings", True)):
+        if own := {name: x for name, x in found if rewards[name].is_setting == are_settings}:
+            _line(label, write(own), wraps=False)
+
+
 def _print_answer(result: Result) -> None:
     if result.settings.search == "constants":
-        _line("Constants", _pasteable(result.constants), wraps=False)
+        _print_constants(result, _pasteable)
         _line("", "are the whole answer, to four digits: paste them into your code.")
         return
     if result.controller.timetable and len(result.constants) <= MAX_REWARDS_SHOWN:
@@ -107,7 +114,7 @@ def _print_answer(result: Result) -> None:
         if shown != starts:
             _line("", f"and {len(starts) - len(shown)} more rows, which export prints.")
     if result.verdict:
-        _line("Constants", _rewards(result.constants), wraps=False)
+        _print_constants(result, _rewards)
         if control := result.verdict.against_constants:
             _line("", f"are its average. Against them: {span(control)} on {control.seeds} seeds.")
 

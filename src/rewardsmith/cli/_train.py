@@ -23,6 +23,7 @@ def train(
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
+    settings: options.Settings = None,
     controller: Annotated[
         Path | None,
         Option(metavar="FILE", help="A controller, a table or a run's folder, to set the rewards."),
@@ -60,6 +61,7 @@ def train(
         chosen = options.make_task(
             task,
             rewards,
+            settings,
             level=level,
             skill=skill,
             generations=generations,
@@ -69,7 +71,9 @@ def train(
     check_destination(gif, ".gif")
     if gif and not isinstance(chosen, SkylineTask):
         raise ValueError(f"--gif does not apply to the task {task}")
-    schedule = as_schedule(load_schedule(controller) if controller else {}, chosen.hand_tuned)
+    given = load_schedule(controller) if controller else {}
+    chosen = chosen.for_schedule(given)
+    schedule = as_schedule(given, chosen.hand_tuned)
     with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)
         with explained(trial.situation):

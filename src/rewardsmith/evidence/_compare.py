@@ -24,12 +24,13 @@ def compare(
     """Test a schedule against the task's hand-tuned rewards, on seeds that no search ever uses.
 
     Args:
-        schedule: A controller, a table, or a mapping of the rewards to change.
+        schedule: A controller, a table, or a mapping of the rewards and settings to change.
         seeds: How many seeds to train both on. Below 40, the outcome is always inconclusive.
         seed: Picks which seeds those are.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         listeners: Told of each training as it finishes.
     """
+    task = task.for_schedule(schedule)
     sides = {1: as_schedule(schedule, task.hand_tuned), 0: as_schedule({}, task.hand_tuned)}
     stream = seeds_from(Stream.COMPARE, _checks.seed(seed))
     drawn = list(islice(stream, _checks.whole("seeds", seeds, 2, MAX_SEEDS)))
