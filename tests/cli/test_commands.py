@@ -51,7 +51,7 @@ def test_train_reports_its_first_clear(main):
     assert result["first_clear_generation"] == result["scores"].index(193 * 32)
     short = json.loads(main("train --generations 1 --population 3 --json").out)
     assert short["first_clear_generation"] is None
-    assert 3 * 120 <= short["ticks"] < result["ticks"]
+    assert 3 <= short["ticks"] < result["ticks"] / 1000
 
 
 def test_compare_takes_plain_numbers_inline_or_in_a_file(main, tmp_path):
