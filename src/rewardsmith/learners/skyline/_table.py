@@ -1,6 +1,7 @@
 """From a level to the table that the rules read (see ``kernels.portable.skyline_table``)."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ Words = NDArray[np.int32]
 SKY_ROWS = 2  # added above the level, so that the table's top row touches nothing
 PIT_ROWS = 2  # and below it: a runner dies halfway down the last
 ENEMY_SIGHT = 5  # columns
-OUT_OF_SIGHT = 99
+OUT_OF_SIGHT = 16  # tiles; no field holds as many
 
 
 def pack(field: int, values: NDArray[np.generic] | int) -> Words:
@@ -26,11 +27,11 @@ def pack(field: int, values: NDArray[np.generic] | int) -> Words:
     return np.asarray(held << (field >> 5), dtype=np.int32)
 
 
-def shifted(grid: Grid, down: int, right: int, outside: bool = False) -> Grid:
+def shifted(grid: NDArray[Any], down: int, right: int, outside: bool = False) -> NDArray[Any]:
     """Return, for each cell, the cell so many rows down and columns right of it."""
     top, left = abs(down), abs(right)
     n_rows, n_columns = grid.shape
-    padded = np.full((n_rows + 2 * top, n_columns + 2 * left), outside)
+    padded = np.full((n_rows + 2 * top, n_columns + 2 * left), outside, grid.dtype)
     padded[:, left : left + n_columns] = False
     padded[top : top + n_rows, left : left + n_columns] = grid
     return padded[top + down :, left + right :][:n_rows, :n_columns]
@@ -38,18 +39,18 @@ def shifted(grid: Grid, down: int, right: int, outside: bool = False) -> Grid:
 
 def distance(grid: Grid, down: int, right: int) -> Words:
     """Return the steps from each cell to the next marked one in a direction."""
-    steps = np.full(grid.shape, OUT_OF_SIGHT, dtype=np.int32)
-    for step in range(15, 0, -1):
-        steps[shifted(grid, step * down, step * right)] = step
-    return steps
+    nearness = shifted(grid, down, right) * np.int8(OUT_OF_SIGHT - 1)
+    for step in 1, 2, 4, 8:  # each doubles the range of sight
+        nearness = np.maximum(nearness, shifted(nearness, step * down, step * right) - step)
+    return OUT_OF_SIGHT - nearness.astype(np.int32)
 
 
 def neighbours(grid: Grid, outside: bool = False) -> Words:
     """Return each cell's 3 x 3 map."""
-    bits = np.zeros(grid.shape, dtype=np.int32)
+    bits = np.zeros(grid.shape, dtype=np.int16)
     for bit in range(9):
-        bits |= shifted(grid, bit // 3 - 1, bit % 3 - 1, outside).astype(np.int32) << bit
-    return bits
+        bits |= shifted(grid, bit // 3 - 1, bit % 3 - 1, outside) * np.int16(1 << bit)
+    return bits.astype(np.int32)
 
 
 def look_up(grid: NDArray[np.generic], right: Words) -> Words:
@@ -70,8 +71,9 @@ def drops(solid: Grid, floor: Grid, spikes: Grid) -> tuple[Grid, Grid]:
 
 def terrain_words(tiles: NDArray[np.str_]) -> tuple[Words, Words]:
     """Return the contact and sight words of each cell."""
-    solid, spikes = tiles == SOLID, tiles == SPIKES
-    floor = solid | (tiles == PLATFORM)
+    codes = tiles.view(np.uint32)  # which compare many times faster than strings
+    solid, spikes = codes == ord(SOLID), codes == ord(SPIKES)
+    floor = solid | (codes == ord(PLATFORM))
     pit, spiked = drops(solid, floor, spikes)
     danger = pit | spiked
     contact = (
@@ -93,7 +95,7 @@ def terrain_words(tiles: NDArray[np.str_]) -> tuple[Words, Words]:
         | pack(layout.FAR_SIDE, distance(~danger & shifted(danger, 0, -1), 0, 1))
         | pack(layout.FLOOR, distance(floor, 1, 0))
         | pack(layout.LEDGE, distance(ledge, 0, 1))
-        | pack(layout.CHECKPOINTS, (tiles == CHECKPOINT).any(axis=0).cumsum())
+        | pack(layout.CHECKPOINTS, (codes == ord(CHECKPOINT)).any(axis=0).cumsum())
     )
     return contact, sight
 
@@ -141,5 +143,5 @@ def make_table(level: Level) -> Words:
     header[layout.GOAL_X] = level.find(GOAL)[0][0] * layout.TILE + layout.TILE // 2
     header[layout.TICK_CAP] = level.tick_cap
     header[layout.SPAWNS :] = np.ravel(spawns)
-    cells = np.stack([*terrain_words(tiles), enemy_words(level, tiles.shape)])
-    return np.concatenate([header, cells.T.ravel()])
+    words = *terrain_words(tiles), enemy_words(level, tiles.shape)
+    return np.concatenate([header, np.stack([each.T for each in words], axis=-1).ravel()])
