@@ -3,9 +3,10 @@
 import copy
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from itertools import count
+from typing import Any, Self
 
 import neat
 
@@ -59,6 +60,34 @@ class SeededEvolution:
         with self._own_random():
             self.population.run(evaluate_afresh, 1)
         return scores
+
+    def copy(self, seed: int) -> Self:
+        """Return an evolution that has come as far, and draws on from a new seed."""
+        # Python 3.14 cannot copy a counter, and neat-python's own way to moves the original on.
+        starts = [(at, name, next(each)) for at, name, each in self._counters()]
+        for at, name, _ in starts:
+            setattr(self._parts[at], name, None)
+        try:
+            twin = copy.deepcopy(self)
+        finally:
+            for at, name, start in starts:
+                setattr(self._parts[at], name, count(start))
+        for at, name, start in starts:
+            setattr(twin._parts[at], name, count(start))
+        twin._random_state = random.Random(seed).getstate()
+        return twin
+
+    def set_mutation(self, values: Mapping[str, float]) -> None:
+        """Breed on with other values for keys of the config's genome section."""
+        vars(self.config.genome_config).update(values)
+
+    @property
+    def _parts(self) -> list[Any]:
+        return [self.config.genome_config, self.population.reproduction, self.population.species]
+
+    def _counters(self) -> Iterator[tuple[int, str, Iterator[int]]]:
+        for at, part in enumerate(self._parts):
+            yield from ((at, name, x) for name, x in vars(part).items() if isinstance(x, count))
 
     @property
     def n_species(self) -> int:
