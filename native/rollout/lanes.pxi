@@ -118,18 +118,24 @@ cdef void wire_lane(Lanes* lanes, int lane, const Genome* genome) noexcept nogil
     cdef Block block = &lanes.block, single = &lanes.wiring.block
     cdef int* used = lanes.used + <size_t>lane * 2 * lanes.wiring.room.n_connections
     cdef int width = lanes.width, row, term, place
+    cdef const int* source = single.source  # copies, which no store in the loop can alias
+    cdef const float* weight = single.weight
+    cdef float* weights = block.weight + lane
+    cdef int* n_users = lanes.n_users
+    cdef const int* place_of
     wire(genome, &lanes.wiring)
     cdef int n_rows = single.n_outputs + single.n_hidden
     for row in range(n_rows):
         block.bias[row * width + lane] = single.bias[row]
         block.response[row * width + lane] = single.response[row]
         block.kind[row * width + lane] = single.kind[row]
+        place_of = lanes.place_of + row * lanes.n_slots
         for term in range(single.first[row], single.last[row]):
-            place = lanes.place_of[row * lanes.n_slots + single.source[term]]
+            place = place_of[source[term]]
             if not place:
-                place = add_term(lanes, row, single.source[term])
-            block.weight[place * width + lane] = single.weight[term]
-            lanes.n_users[place] += 1
+                place = add_term(lanes, row, source[term])
+            weights[place * width] = weight[term]
+            n_users[place] += 1
             used[term] = place
     lanes.n_used[lane] = single.last[n_rows - 1]
     lanes.n_hidden[lane] = single.n_hidden
