@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.learners.neat import files
 from rewardsmith.trial import as_schedule
 
 GENERATIONS, PAUSE = 6, 3
@@ -36,10 +37,37 @@ class Walker:
         self.closed = True
 
 
+def noisy_keys(genomes, config, rewards):
+    """Let the score show every counter that neat-python keeps."""
+    for key, genome in genomes:
+        genome.score = genome.fitness = key + max(genome.nodes) + random.random()
+
+
+GROWING = rs.NeatConfig(
+    n_inputs=2,
+    n_outputs=1,
+    population=12,
+    node_add_prob=1,
+    compatibility_threshold=9,
+    **files.FIXED,
+)
 TASKS = {
     "skyline": lambda: rs.skyline(["district01", "district02"], generations=6, population=40),
     "hungry-thirsty": lambda: rs.hungry_thirsty(generations=GENERATIONS, rewards=EATS_SOON),
     "shaping-grid": lambda: rs.shaping_grid(generations=GENERATIONS),
+    "gymnasium": lambda: rs.GymTask(
+        "CartPole-v1",
+        rewards={"alive": 1},
+        terms={"alive": lambda step: 1},
+        score=lambda step: 1,
+        learner=rs.GymNeat(population=6, score_episodes=1),
+        max_steps=60,
+        generations=GENERATIONS,
+    ),
+    "neat-python": lambda: rs.neat_python_task(
+        noisy_keys, GROWING, rewards={"gain": 1}, generations=GENERATIONS
+    ),
+    "skyline-neat-python": lambda: rs.skyline_neat_python(generations=GENERATIONS, population=12),
     "class": lambda: rs.Task(Walker, rewards={"drift": 1}, generations=GENERATIONS),
 }
 
@@ -141,7 +169,6 @@ def test_a_learner_that_diverged_rests():
 
     task = rs.Task(Diverging, rewards={"drift": 1}, generations=3)
     learners, trials = task.begin([1], 0), trials_for(task, [1])
-    learners.advance(trials, 1)
     learners.advance(trials, 3)
     assert trials[0].failed
     assert trials[0].scores[1:] == [None, None]

@@ -67,7 +67,7 @@ def test_the_mountain_cars_learner_learns_and_its_copy_goes_its_own_way(mountain
     assert np.array_equal(original.weights, weights)
 
 
-@pytest.mark.parametrize("search", ["neat", "constants"])
+@pytest.mark.parametrize("search", ["neat", "constants", "pbt"])
 def test_the_mountain_cars_shaping_and_settings_are_searched_together(mountain_car, search):
     task = mountain_car["task"]
     result = rs.evolve(task, budget=100, search=search)

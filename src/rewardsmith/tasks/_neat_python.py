@@ -1,25 +1,23 @@
 """A task made from an experiment that runs on neat-python itself."""
 
+import copy
 from collections.abc import Callable, Mapping
 from statistics import fmean
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
-from rewardsmith.trial import Progress, Reward
+from rewardsmith.kernels import core
+from rewardsmith.learners.neat import MUTATION
+from rewardsmith.trial import Progress, Reward, SettingsLike
 
+from ._mutation import offers_of
 from ._objectives import Objective
 from ._user import Task
-
-SPECIES_AT_FULL_DIVERSITY = 20  # as in the kernels' own trainings
 
 RewardedFitness: TypeAlias = Callable[[list[tuple[int, Any]], Any, Mapping[str, float]], object]
 
 
 class NeatPythonLearner:
-    """One training on neat-python. Each task has a subclass that holds its experiment.
-
-    Attributes:
-        config: This training's own copy of the ``neat.Config``.
-    """
+    """One training on neat-python. Each task has a subclass that holds its experiment."""
 
     experiment: ClassVar[tuple[RewardedFitness, Any, int]]  # the function, its config and a sign
 
@@ -29,7 +27,11 @@ class NeatPythonLearner:
         _, config, sign = self.experiment
         self._evolution = SeededEvolution(config, seed, sign)
         self._rewards: dict[str, float] = {}
-        self.config = self._evolution.config
+
+    @property
+    def config(self) -> Any:
+        """This training's own copy of the ``neat.Config``."""
+        return self._evolution.config
 
     @property
     def winner(self) -> Any:
@@ -39,9 +41,17 @@ class NeatPythonLearner:
     def set_rewards(self, rewards: Mapping[str, float]) -> None:
         self._rewards = dict(rewards)
 
+    def set_settings(self, settings: Mapping[str, float]) -> None:
+        self._evolution.set_mutation(settings)
+
+    def copy(self, seed: int) -> Self:
+        twin = copy.copy(self)
+        twin._evolution = self._evolution.copy(seed)
+        return twin
+
     def step(self) -> Progress:
         evaluate, _, sign = self.experiment
-        diversity = min(self._evolution.n_species / SPECIES_AT_FULL_DIVERSITY, 1.0)
+        diversity = core.diversity_of(self._evolution.n_species)
         scores = self._evolution.step(
             lambda genomes, config: evaluate(genomes, config, self._rewards)
         )
@@ -54,6 +64,7 @@ def neat_python_task(
     config: Any,
     *,
     rewards: Mapping[str, float | Reward],
+    settings: SettingsLike = (),
     generations: int,
     period: int = 5,
     direction: Literal["max", "min"] = "max",
@@ -66,6 +77,7 @@ def neat_python_task(
             ``fitness``, which selects and may use the rewards, and ``score``, the true measure,
             which must not. It may draw from ``random``, which is seeded for the training.
         config: A ``neat.Config``, custom classes and all, or the path of a config file.
+        settings: Mutation rates to search beside the rewards, such as ``["conn_add_prob"]``.
         direction: Which way ``score`` is better. A higher ``fitness`` always is.
 
     The other arguments are those of ``Task``. Stagnation and the winner go by ``score``, and a
@@ -84,7 +96,7 @@ def neat_python_task(
         experiment = eval_genomes, loaded, 1 if direction == "max" else -1
 
     Learner.__name__ = getattr(eval_genomes, "__name__", "eval_genomes")  # which a run records
-    return Task(
+    task = Task(
         Learner,
         rewards=rewards,
         generations=generations,
@@ -92,3 +104,6 @@ def neat_python_task(
         direction=direction,
         objective=objective,
     )
+    keys = vars(loaded.genome_config)  # a custom genome may lack some
+    task.offer(offers_of({name: keys[name] for name in MUTATION if name in keys}), settings)
+    return task

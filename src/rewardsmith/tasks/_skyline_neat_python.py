@@ -1,19 +1,20 @@
 """Skyline Run bred by neat-python and played by our rollouts: the engine's like-for-like peer."""
 
+import copy
 import dataclasses
 import functools
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from rewardsmith.kernels import core
 from rewardsmith.learners.neat import Genome, files
 from rewardsmith.learners.skyline import SKYLINE_NEAT, Outcome, make_world
-from rewardsmith.trial import Trial
+from rewardsmith.trial import Learners, Trial
 
-from ._neat_python import SPECIES_AT_FULL_DIVERSITY
 from ._skyline import SkylineAgent, SkylineTask, skyline
+from ._stepping import PythonLearners
 
 
 class NeatPythonSkylineTask(SkylineTask):
@@ -24,39 +25,64 @@ class NeatPythonSkylineTask(SkylineTask):
     is_native = False
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
-        return [self._learn_one(trial)[0] for trial in trials]
+        return [max(self._learn_one(trial).leaders, key=_merit) for trial in trials]
 
     def last_generations(self, trials: Sequence[Trial]) -> list[list[Genome]]:
-        return [self._learn_one(trial)[1] for trial in trials]
+        return [self._learn_one(trial).genomes for trial in trials]
 
-    def _learn_one(self, trial: Trial) -> tuple[SkylineAgent, list[Genome]]:
-        """Return the best agent and the last generation that was played."""
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return PythonLearners(functools.partial(_Population, self, place), seeds, _Population.train)
+
+    def _learn_one(self, trial: Trial) -> "_Population":
+        population = _Population(self, trial.seed, trial.seed)
+        population.train(trial, trial.generations)
+        return population
+
+
+class _Population:
+    """One training under way.
+
+    Attributes:
+        leaders: The best of each generation.
+        genomes: The last generation that was played.
+    """
+
+    def __init__(self, task: SkylineTask, place: int, seed: int) -> None:
         from rewardsmith.learners.neat import interop
 
-        config = interop.build_config(files.from_engine(self.neat))
-        evolution = interop.SeededEvolution(config, trial.seed)
-        world = make_world([self.level_for(trial.seed)], self.skill)
-        leaders: list[SkylineAgent] = []
-        ours: list[Genome] = []
+        config = interop.build_config(files.from_engine(task.neat))
+        self._evolution = interop.SeededEvolution(config, seed)
+        self._world = make_world([task.level_for(place)], task.skill)
+        self._shape = task.neat.shape
+        self.leaders: list[SkylineAgent] = []
+        self.genomes: list[Genome] = []
 
-        def play(genomes: list[tuple[int, Any]], config: Any) -> None:
-            ours[:] = [interop.from_neat_python(genome, config) for _, genome in genomes]
-            troupe = core.Troupe(world, self.neat.shape, [each.to_native() for each in ours])
-            rows = troupe.play(0, 0).tolist()
-            weights = [1.0, *trial.reward_values]
-            for (_, genome), (_, score, _, _, _, *terms) in zip(genomes, rows, strict=True):
-                genome.score = score
-                genome.fitness = math.fsum(map(float.__mul__, terms, weights))
-            ticks, scores, successes, failures, skipped, *_ = zip(*rows, strict=True)
-            leaders.append(max(map(SkylineAgent, ours, map(Outcome.from_native, rows)), key=_merit))
-            trial.ticks += int(math.fsum(ticks) - math.fsum(skipped))
-            means = [fmean(each) for each in (scores, successes, failures)]
-            diversity = min(evolution.n_species / SPECIES_AT_FULL_DIVERSITY, 1.0)
-            trial.follow([[max(scores), *means, diversity]])
+    def train(self, trial: Trial, until: int) -> None:
+        for _ in range(trial.generation, until):
+            self._evolution.step(functools.partial(self._play, trial))
 
-        for _ in range(trial.generations):
-            evolution.step(play)
-        return max(leaders, key=_merit), ours
+    def copy(self, seed: int) -> Self:
+        twin = copy.copy(self)
+        twin._evolution, twin.leaders = self._evolution.copy(seed), list(self.leaders)
+        return twin
+
+    def _play(self, trial: Trial, genomes: list[tuple[int, Any]], config: Any) -> None:
+        from rewardsmith.learners.neat import interop
+
+        ours = self.genomes = [interop.from_neat_python(genome, config) for _, genome in genomes]
+        troupe = core.Troupe(self._world, self._shape, [each.to_native() for each in ours])
+        rows = troupe.play(0, 0).tolist()
+        weights = [1.0, *trial.reward_values]
+        for (_, genome), (_, score, _, _, _, *terms) in zip(genomes, rows, strict=True):
+            genome.score = score
+            genome.fitness = math.fsum(map(float.__mul__, terms, weights))
+        ticks, scores, successes, failures, skipped, *_ = zip(*rows, strict=True)
+        agents = map(SkylineAgent, ours, map(Outcome.from_native, rows))
+        self.leaders.append(max(agents, key=_merit))
+        trial.ticks += int(math.fsum(ticks) - math.fsum(skipped))
+        means = [fmean(each) for each in (scores, successes, failures)]
+        trial.follow([[max(scores), *means, core.diversity_of(self._evolution.n_species)]])
+        self._evolution.set_mutation(trial.settings)
 
 
 def _merit(agent: SkylineAgent) -> tuple[int, int]:
