@@ -45,6 +45,13 @@ cdef class Population:
         network.wire(shape_of(&self.it.settings), self.genome(index))
         return network
 
+    def replace(self, dict genes_by_index):
+        cdef int index
+        for index, genes in genes_by_index.items():
+            import_genes(genes, <Genome*>self.genome(index))
+            self.it.about[index].unchanged = False
+        speciate(&self.it)
+
     def species_ids(self):
         cdef Member member
         return [

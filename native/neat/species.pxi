@@ -73,7 +73,7 @@ cdef int follow_representatives(Evolution* it, int* placed) except -1 nogil:
         placed[closest] = True
         it.about[closest].species = species
         copy_genome(it.genomes + closest, representative)
-        first_child += it.species[species].quota
+        first_child = (first_child + it.species[species].quota) % size  # may be stale, by `replace`
     return 0
 
 

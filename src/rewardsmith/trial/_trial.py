@@ -24,7 +24,7 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
         rewards: The generations at which rewards were set, each with all values in task order,
             and then the settings.
         successes: The share of successes by generation; empty if the learner reports none.
-        mean_t: A controller's answers, averaged over the generations.
+        mean_t: A controller's answers, averaged over the generations; ``last_t``, its last ones.
         metrics: The generations that logged any, each with its numbers.
         timed_out: Whether it failed by running out of time.
         standings: In population-based training, the objective so far by which its place in the
@@ -41,6 +41,7 @@ class Training(Struct, frozen=True, omit_defaults=True, gc=False):
     metrics: list[tuple[int, dict[str, float | None]]] = []
     timed_out: bool = False
     standings: list[float | None] = []
+    last_t: list[float] = []
 
     @property
     def first_clear(self) -> int | None:
@@ -179,6 +180,7 @@ class Trial(Steering):
             ],
             ticks=int(self.ticks),
             metrics=self._metrics,
+            last_t=self._answers[-1],
         )
 
 

@@ -136,6 +136,21 @@ class Neat:
         self._asked = True
         return Generation(self.config, self._population)
 
+    def amend(self, genomes: Mapping[int, Genome]) -> None:
+        """Replace genomes of the generation, by index, with ones that you have improved.
+
+        Their offspring inherit the changes. Nodes may be altered but not added.
+        """
+        genes = {index: each.to_native() for index, each in genomes.items()}
+        for index, genome in genomes.items():
+            _checks.whole("a genome's index", index, 0, self.config.population - 1)
+            old, new = (
+                {x[0] for x in each[0]} for each in (self._population.genes(index), genes[index])
+            )
+            if genome.shape != self.config.shape or old != new:
+                raise ValueError(f"genome {index} must keep its inputs, outputs and hidden nodes")
+        self._population.replace(genes)
+
     def tell(self, fitness: ArrayLike, *, merit: ArrayLike | None = None) -> None:
         """Breed the next generation.
 
