@@ -22,10 +22,11 @@ cdef inline float mutated_value(
     """Nudge, replace or keep a value. One draw both decides and sizes the nudge."""
     cdef uint64_t bits = draw(stream)
     cdef float luck = unit(bits)
-    if (luck >= trait.mutate_rate) & (luck < trait.mutate_rate + trait.replace_rate):
+    # Whether to nudge is a coin toss that no branch predictor can call, so it is never a branch.
+    cdef int nudges = luck < trait.mutate_rate
+    if <int>(luck < trait.mutate_rate + trait.replace_rate) > nudges:
         return fresh_value(trait, stream)
-    # Whether to nudge is a coin toss that no branch predictor can call, so it is a factor.
-    cdef float power = <float>(luck < trait.mutate_rate) * trait.mutate_power * scale
+    cdef float power = <float>nudges * trait.mutate_power * scale
     return clamp(value + power * gaussian(stream, bits), trait.min_value, trait.max_value)
 
 
