@@ -2,16 +2,30 @@
 
 import difflib
 import math
+import reprlib
 from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral, Real
+
+MAX_SHOWN = 80  # characters of a value in a message
+
+_REPR = reprlib.Repr()
+_REPR.maxstring = _REPR.maxother = MAX_SHOWN
+_REPR.maxlist = _REPR.maxtuple = 12
+_REPR.maxlevel = 2
+
+
+def brief(value: object) -> str:
+    """Return a ``repr`` that is short and quick, however long or deeply nested the value."""
+    return _REPR.repr(value)
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> ValueError:
     """Return the error for a name that is not one of ``valid``, with the nearest that is."""
     names = list(valid)
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0)
-    message = f"unknown {kind} {name!r}"
+    typed = name[:MAX_SHOWN] if isinstance(name, str) else brief(name)
+    nearest = difflib.get_close_matches(typed.lower(), names, n=1, cutoff=0)
+    message = f"unknown {kind} {brief(name)}"
     if nearest:
         message += f"; did you mean {nearest[0]!r}?"
     if 1 < len(names) <= 12:
@@ -28,7 +42,9 @@ def choice(kind: str, name: object, valid: Iterable[str]) -> str:
 
 def whole(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+        raise ValueError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
+        )
     return int(value)
 
 
@@ -38,9 +54,9 @@ def finite(name: str, value: object, low: float = -math.inf, high: float = math.
         with suppress(OverflowError):  # an integer beyond any float
             number = float(value)
     if not math.isfinite(number):
-        raise ValueError(f"{name} must be a finite number, not {value!r}")
+        raise ValueError(f"{name} must be a finite number, not {brief(value)}")
     if not low <= number <= high:
-        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value!r}")
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {brief(value)}")
     return number
 
 

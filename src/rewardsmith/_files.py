@@ -2,21 +2,27 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+from . import _checks
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_BYTES = 64 * 2**20
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """Return a file's contents, or raise a ``ValueError`` that says why not."""
     try:
         with path.open("rb") as file:
-            contents = file.read(MAX_BYTES + 1)
+            contents = file.read(limit + 1)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
-    if len(contents) > MAX_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
+    if len(contents) > limit:
+        size = f"{limit // 2**20} MB" if limit >= 2**20 else f"{limit:,} bytes"
+        raise ValueError(f"{path}: the file is larger than the limit of {size}")
     return contents
 
 
@@ -30,18 +36,33 @@ def read_text(path: Path) -> str:
 def read_json(path: Path) -> Any:
     contents = read_bytes(path)
     try:
-        return json.loads(contents)
+        return json.loads(contents, object_pairs_hook=_without_twins)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not JSON: {error}") from None
 
 
+def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuse a key with two values, of which ``json`` would silently keep the last."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for key, value in pairs:
+            if fields[key] is not value and fields[key] != value:
+                raise ValueError(f"the key {_checks.brief(key)} has two values; remove one")
+    return fields
+
+
 def replace(path: Path, contents: bytes) -> None:
-    draft = path.with_name(f".{path.name}.draft")
+    """Write a file whole or not at all, also while another thread or process writes it."""
+    draft = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.draft")
     try:
         with draft.open("wb") as file:
             file.write(contents)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        error.filename, error.filename2 = str(path), None  # the user knows nothing of the draft
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

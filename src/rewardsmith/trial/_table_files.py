@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rewardsmith import _files
+from rewardsmith import _checks, _files
+
+from ._controller import MAX_GENERATIONS
+from ._rewards import checked_value
 
 Rows: TypeAlias = dict[int, dict[str, float]]
 
@@ -42,11 +45,18 @@ def to_json(rows: Rows, note: str) -> str:
 def read(path: Path) -> Rows:
     rows: Rows = {}
     for where, generation, row in _csv_rows(path) if is_csv(path) else _json_rows(path):
-        if type(generation) not in (int, float) or generation % 1 != 0 or generation < 0:
-            raise ValueError(f'{where} needs a whole "generation" from 0, not {generation!r}')
+        is_whole = type(generation) in (int, float) and generation % 1 == 0
+        if not (is_whole and 0 <= generation <= MAX_GENERATIONS):
+            raise ValueError(
+                f'{where} needs a whole "generation" from 0 to {MAX_GENERATIONS:,}, '
+                f"not {_checks.brief(generation)}"
+            )
         if generation in rows:
             raise ValueError(f"{where} gives generation {generation:g} a second time")
-        rows[int(generation)] = row
+        try:
+            rows[int(generation)] = {name: checked_value(name, row[name]) for name in row}
+        except ValueError as error:
+            raise ValueError(f"{where}: {error}") from None
     if not rows:
         raise ValueError(f"{path} has no rows of rewards")
     return rows
@@ -61,7 +71,8 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
     for number, row in enumerate(contents if isinstance(contents, list) else [contents], 1):
         where = f"row {number} of {path}"
         if not isinstance(row, dict):
-            raise ValueError(f'{where} must give a "generation" and rewards, not {row!r:.80}')
+            shown = _checks.brief(row)
+            raise ValueError(f'{where} must give a "generation" and rewards, not {shown}')
         generation = row.pop(GENERATION, None)
         is_nested = list(row) == ["rewards"] and isinstance(row["rewards"], dict)
         yield where, generation, row["rewards"] if is_nested else row
@@ -84,7 +95,7 @@ def _csv_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
         if not filled or (0 not in remarks and cells[0].startswith(REMARK)):
             continue
         generation = _number(where, GENERATION, filled.pop(key, ""))
-        if filled.keys() - names.keys():
+        if not filled.keys() <= names.keys():
             raise ValueError(f"{where} has a value in a column without a name")
         yield where, generation, {names[at]: _number(where, names[at], filled[at]) for at in filled}
 
