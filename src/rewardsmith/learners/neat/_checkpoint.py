@@ -85,7 +85,11 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
             raise ValueError("its genomes and species do not match")
         if any(parent >= config.population for _, parent, _ in self.members):
             raise ValueError("a genome's parent is beyond the population")
-        if not self.threshold >= 0 or not all(math.isfinite(each[2]) for each in self.species):
+        species_ids = {each[0] for each in self.species}
+        if len(species_ids) < len(self.species) or max(species_ids) >= self.next_species_id:
+            raise ValueError("a species' id is repeated, or was never given out")
+        records = [each[2] for each in self.species] + [self.best_fitness if self.best else 0]
+        if not (self.threshold >= 0 and all(map(math.isfinite, records))):
             raise ValueError("a threshold or a record is not a number")
         best = [self.best] if self.best else []
         for genes in (*self.genomes, *(each[3] for each in self.species), *best):

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from rewardsmith import _checks, _files
 from rewardsmith.kernels import core
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_KEY = 2**30
 MAX_FLOAT32 = 3e38
+NUMBER = float, Real  # a float is told several times sooner than a Real
 
 
 class Node(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,11 +55,16 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
     recurrent: bool = False
 
     def __post_init__(self) -> None:
-        _checks.whole("n_inputs", self.n_inputs, 1, MAX_INPUTS)
-        _checks.whole("n_outputs", self.n_outputs, 1, MAX_NODES)
+        # The kernels trust these checks, so nothing may stay a list that can change after them.
+        force_setattr(self, "nodes", tuple(self.nodes))
+        force_setattr(self, "connections", tuple(self.connections))
+        force_setattr(self, "n_inputs", _checks.whole("n_inputs", self.n_inputs, 1, MAX_INPUTS))
+        force_setattr(self, "n_outputs", _checks.whole("n_outputs", self.n_outputs, 1, MAX_NODES))
         _checks.whole("the number of nodes", len(self.nodes), self.n_outputs, MAX_NODES)
         sources: dict[int, set[int]] = {}
         for node in self.nodes:
+            if not isinstance(node, Node):
+                raise ValueError(f"a genome's nodes must be Nodes, not {_checks.brief(node)}")
             if _checks.whole("a node's key", node.key, 0, MAX_KEY) in sources:
                 raise ValueError(f"node {node.key} appears twice")
             _checks.finite(f"node {node.key}'s bias", node.bias, -MAX_FLOAT32, MAX_FLOAT32)
@@ -69,20 +76,23 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"output {min(missing)} has no node")
         inputs = range(-self.n_inputs, 0)
         for each in self.connections:
+            if not isinstance(each, Connection):
+                raise ValueError(f"connections must be Connections, not {_checks.brief(each)}")
             if each.target not in sources or not (each.source in sources or each.source in inputs):
                 raise ValueError(f"{each} joins a node that the genome does not have")
             if each.source in sources[each.target]:
                 raise ValueError(
                     f"the connection from {each.source} to {each.target} appears twice"
                 )
-            if not abs(each.weight) <= MAX_FLOAT32:
+            if not (isinstance(each.weight, NUMBER) and abs(each.weight) <= MAX_FLOAT32):
                 raise ValueError(f"{each} needs a finite weight")
             sources[each.target].add(each.source)
         if not self.recurrent:
             try:
-                TopologicalSorter(sources).prepare()
+                TopologicalSorter({key: sources[key] & sources.keys() for key in sources}).prepare()
             except CycleError as error:
-                raise ValueError(f"a feed-forward genome has the cycle {error.args[1]}") from None
+                cycle = _checks.brief(error.args[1])
+                raise ValueError(f"a feed-forward genome has the cycle {cycle}") from None
 
     @property
     def n_enabled(self) -> int:
@@ -163,7 +173,7 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
 
     def to_native(self) -> "Genes":
         def node_id(key: int) -> int:
-            return ~key if key < 0 else key + self.n_inputs
+            return ~int(key) if key < 0 else int(key) + self.n_inputs  # NumPy's would wrap round
 
         return [
             (

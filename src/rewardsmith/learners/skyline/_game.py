@@ -48,8 +48,18 @@ class Runner(NamedTuple):
     on_ground: bool
 
 
+def hold_of(skill: str) -> int:
+    """Return the ticks for which a runner of this skill holds an action."""
+    return SKILLS[_checks.choice("skill", skill, SKILLS)]
+
+
 def table_of(level: Level) -> Words:
     """Return a level's table, which is made once and kept for as long as the level is."""
+    if not isinstance(level, Level):
+        raise ValueError(
+            "level must be a Level, as from Level.built_in or read_level(path).level, "
+            f"not {_checks.brief(level)}"
+        )
     if (table := _TABLES.get(level)) is None:
         table = _TABLES[level] = make_table(level)
     return table
@@ -57,7 +67,7 @@ def table_of(level: Level) -> Words:
 
 def make_world(levels: Sequence[Level], skill: str) -> "SkylineWorld":
     """Return a world whose variants are these levels."""
-    hold = SKILLS[_checks.choice("skill", skill, SKILLS)]
+    hold = hold_of(skill)
     tables = [table_of(level) for level in levels]
     starts = np.cumsum([0] + [len(table) for table in tables])
     _checks.whole("the levels' total size", starts[-1], 1, 2**31 - 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -44,6 +45,7 @@ MARIO: Legend = {
 
 NUMBER = re.compile(r"[-+]?\d{1,10}(\.\d{0,20})?([eE][-+]?\d\d?)?")
 RANGE = re.compile(r"(\d{1,5})-(\d{1,5})")
+MAX_NAMED = 200_000
 TILE_ID_BITS = 28  # Tiled keeps a tile's flips in the four bits above
 
 
@@ -60,27 +62,39 @@ def is_tile(token: str) -> bool:
     return len(token) == 1 or bool(NUMBER.fullmatch(token) or RANGE.fullmatch(token))
 
 
-def extend(legend: Legend, kind: str, tokens: Iterable[str]) -> None:
-    """Add characters, numbers and ranges such as ``5-9`` as tiles of one kind."""
-    tile = KINDS[_checks.choice("kind of tile", kind.lower(), KINDS)]
-    for token in tokens:
-        span = RANGE.fullmatch(token)
-        for each in map(str, range(int(span[1]), int(span[2]) + 1)) if span else [token]:
-            if legend.setdefault(canonical(each), tile) != tile:
-                raise ValueError(f"the legend gives the tile {each!r} two meanings")
+@dataclass
+class WrittenLegend:
+    """A user's legend, as far as it has been read."""
+
+    tiles: Legend = field(default_factory=dict)
+    n_named: int = 0  # repeats too, since a few bytes can name a long range again and again
+
+    def add(self, kind: str, tokens: Iterable[str]) -> None:
+        """Add characters, numbers and ranges such as ``5-9`` as tiles of one kind."""
+        tile = KINDS[_checks.choice("kind of tile", kind.lower(), KINDS)]
+        for token in tokens:
+            span = RANGE.fullmatch(token)
+            if span and int(span[1]) > int(span[2]):
+                raise ValueError(f"the range {token} is empty; write {span[2]}-{span[1]}")
+            for each in map(str, range(int(span[1]), int(span[2]) + 1)) if span else [token]:
+                self.n_named += 1
+                if self.n_named > MAX_NAMED:
+                    raise ValueError(f"a legend may name at most {MAX_NAMED:,} tiles")
+                if self.tiles.setdefault(canonical(each), tile) != tile:
+                    raise ValueError(f"the legend gives the tile {each!r:.40} two meanings")
 
 
-def read_json_legend(path: Path) -> Legend:
+def read_json_legend(path: Path) -> WrittenLegend:
     """Read ``{"1": "solid"}``, or the Corpus's ``{"tiles": {"X": ["solid", "ground"]}}``."""
     fields = _files.read_json(path)
     if isinstance(fields, dict):
         fields = fields.get("tiles", fields)
-    legend: Legend = {}
+    legend = WrittenLegend()
     try:
         for token, tags in msgspec.convert(fields, dict[str, str | list[str]]).items():
             if isinstance(tags, list):
                 tags = next((kind for kind in KINDS if kind in tags), "air")
-            extend(legend, tags, [token])
+            legend.add(tags, [token])
     except ValueError as error:
         raise ValueError(f"{path} is not a legend of tiles and their kinds: {error}") from None
     return legend

@@ -47,6 +47,10 @@ class Level:
     speed: float = 4.0
 
     def __post_init__(self) -> None:
+        if isinstance(self.rows, list):
+            object.__setattr__(self, "rows", tuple(self.rows))
+        if not (isinstance(self.rows, tuple) and all(isinstance(row, str) for row in self.rows)):
+            raise ValueError(f"rows must be a string for each row, not {_checks.brief(self.rows)}")
         _checks.finite("jump", self.jump, 1, 8)
         _checks.finite("speed", self.speed, 1, 12)
         _checks.whole("the level's height", len(self.rows), 2, MAX_ROWS)
@@ -75,8 +79,10 @@ class Level:
 
     @cached_property
     def tiles(self) -> NDArray[np.str_]:
-        """The grid, as [row, column]."""
-        return np.array(self.rows).view("U1").reshape(len(self.rows), -1)
+        """The grid, as [row, column]; read-only."""
+        tiles = np.array(self.rows).view("U1").reshape(len(self.rows), -1)
+        tiles.setflags(write=False)
+        return tiles
 
     def find(self, tile: str) -> list[tuple[int, int]]:
         """Return the (column, row) of each such tile, from left to right."""

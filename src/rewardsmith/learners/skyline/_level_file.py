@@ -1,19 +1,18 @@
 """Reading a level from a file in any of the formats, and writing one in ours."""
 
-import os
 from collections import Counter
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
+
+from rewardsmith._files import PathLike
 
 from . import _furnish as furnish
 from ._legends import MARIO, OWN, Legend, read_json_legend
 from ._level import EMPTY, SOLID, TILES, Level
 from ._sheet import Sheet, read_sheet
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 # A jump of a little over 4 tiles high and 8 long, which levels for other games count on.
 IMPORTED_MOTION = {"jump": 4.25, "speed": 6.0}
@@ -57,7 +56,7 @@ def _add_legend(sheet: Sheet, path: Path) -> None:
     given = Sheet(legend=read_json_legend(path)) if is_json else read_sheet(path)
     if given.rows:
         raise ValueError(f"{path}: line {given.line_numbers[0]} should be like 'solid = 1, 5-9'")
-    sheet.legend |= given.legend
+    sheet.legend.tiles |= given.legend.tiles
     sheet.motion |= given.motion
     sheet.notes.append(f"The legend is {path}.")
 
@@ -67,7 +66,7 @@ def _interpret(sheet: Sheet, stem: str) -> Reading:
         raise ValueError("there are no rows of tiles")
     base, notes = _base_legend(sheet)
     is_imported = base is not OWN
-    tiles = _translate(sheet, {"": EMPTY} | base | sheet.legend)
+    tiles = _translate(sheet, {"": EMPTY} | base | sheet.legend.tiles)
     if n_short := sum(len(row) < tiles.shape[1] for row in sheet.rows):
         notes.append(f"Short rows were filled out with air: {n_short} of {len(tiles)}.")
     furnish.trim_poles(tiles)
@@ -88,11 +87,11 @@ def _base_legend(sheet: Sheet) -> tuple[Legend, list[str]]:
     numbers = [token for token in counts if token.removeprefix("-").isdecimal()]
 
     def coverage(legend: Legend | list[str]) -> int:
-        return sum(counts[token] for token in legend if token not in sheet.legend)
+        return sum(counts[token] for token in legend if token not in sheet.legend.tiles)
 
     if 2 * sum(counts[token] for token in numbers) > counts.total():
         air = "-1" if "-1" in counts else "0"
-        if sheet.legend:
+        if sheet.legend.tiles:
             return {air: EMPTY}, []
         note = f"With no legend, {air} was read as air and every other number as solid."
         return dict.fromkeys(numbers, SOLID) | {air: EMPTY}, [note]

@@ -10,11 +10,12 @@ from typing import Any, Self, TypeAlias
 import msgspec
 
 from rewardsmith import _checks
+from rewardsmith._files import PathLike
 from rewardsmith.kernels import core
 
 from ._family import FAMILY, Family
 from ._level import Level, built_in_levels
-from ._level_file import PathLike, read_level
+from ._level_file import read_level
 
 LevelLike: TypeAlias = PathLike | Level | Family
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import islice, repeat
 from typing import NamedTuple, Self
 
-from rewardsmith import _checks
 from rewardsmith.kernels.portable.skyline_rules import LIVES
 from rewardsmith.learners.neat import Genome
 
-from ._game import SKILLS, Game, Outcome, Runner, play
+from ._game import Game, Outcome, Runner, hold_of, play
 from ._level import Level
 
 TICKS_PER_SECOND = 60
@@ -127,7 +126,7 @@ def find_deaths(level: Level, genomes: Sequence[Genome], skill: str = "expert") 
 
 def _decisions(game: Game, genome: Genome, skill: str) -> Iterator[int]:
     """Yield a genome's action for each tick, which the caller plays before asking again."""
-    hold = SKILLS[_checks.choice("skill", skill, SKILLS)]
+    hold = hold_of(skill)
     network = genome.network()
     while True:
         yield from repeat(game.buttons(network.activate(game.observe())), hold)

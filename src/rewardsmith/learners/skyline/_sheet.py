@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rewardsmith import _checks, _files
 
-from ._legends import KINDS, NUMBER, Legend, canonical, extend, is_tile
+from ._legends import KINDS, NUMBER, WrittenLegend, canonical, is_tile
 from ._level import MAX_COLUMNS, MAX_ROWS, MAX_TILES
 
 MAX_BYTES = 16 * 2**20
@@ -34,7 +34,7 @@ class Sheet:
 
     name: str | None = None
     motion: dict[str, float] = field(default_factory=dict)  # jump and speed
-    legend: Legend = field(default_factory=dict)
+    legend: WrittenLegend = field(default_factory=WrittenLegend)
     rows: Sequence[Sequence[str]] = ()
     line_numbers: Sequence[int] = ()
     notes: list[str] = field(default_factory=list)
@@ -44,16 +44,17 @@ class Sheet:
         if key == "name":
             self.name = value
         elif key in KINDS:
-            extend(self.legend, key, _words(value))
+            self.legend.add(key, _words(value))
         else:
             try:
                 self.motion[key] = float(value.rstrip(SEPARATORS))
             except ValueError:
-                raise ValueError(f"{key} must be a number such as 4.5, not {value!r}") from None
+                shown = _checks.brief(value)
+                raise ValueError(f"{key} must be a number such as 4.5, not {shown}") from None
 
 
 def read_sheet(path: Path) -> Sheet:
-    contents = _files.read_bytes(path)
+    contents = _files.read_bytes(path, MAX_BYTES)
     sheet = Sheet()
     try:
         _split_rows(sheet, _take_settings(sheet, _lines(contents)))
@@ -67,8 +68,6 @@ def _words(text: str) -> list[str]:
 
 
 def _lines(contents: bytes) -> list[str]:
-    if len(contents) > MAX_BYTES:
-        raise ValueError(f"a level file may be at most {MAX_BYTES // 2**20} MB")
     text = contents.decode(json.detect_encoding(contents), errors="replace")
     if "\0" in text:
         raise ValueError("this is not a text file; export the level as text or CSV")

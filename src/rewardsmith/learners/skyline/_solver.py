@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rewardsmith import _checks, kernels
 
-from ._game import SKILLS, Game, Outcome, table_of
+from ._game import Game, Outcome, hold_of, table_of
 from ._level import TILE_PX, Level
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Solution(NamedTuple):
 
 def solve(level: Level, skill: str = "expert", *, max_states: int = MAX_STATES) -> Solution:
     """Search for actions that clear a level, changing them no more often than the skill allows."""
-    hold = SKILLS[_checks.choice("skill", skill, SKILLS)]
+    hold = hold_of(skill)
     _checks.whole("max_states", max_states, 1, 60_000_000)
     kernel = kernels.load("_solver")
     # A greedy search is quick, but its routes may be too slow for a level that winds.

@@ -24,9 +24,7 @@ class Section(NamedTuple):
 
 def read_sections(path: Path) -> list[Section]:
     """Split a file into sections, less its comments. An indented line may continue a value."""
-    contents = _files.read_bytes(path)
-    if len(contents) > MAX_BYTES:
-        raise ValueError(f"{path} is larger than a config's limit of {MAX_BYTES:,} bytes")
+    contents = _files.read_bytes(path, MAX_BYTES)
     if b"\0" in contents:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8")
     # Only a comment can hold anything but ASCII, so its encoding does not matter.

@@ -1,6 +1,5 @@
 """What the single and the vector environment share: runners, their spaces, rewards and frames."""
 
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,6 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from rewardsmith import _checks
+from rewardsmith._files import PathLike
 from rewardsmith.kernels import core
 from rewardsmith.kernels.portable.skyline_senses import N_BUTTONS, N_SENSES
 from rewardsmith.learners.skyline import HAND_TUNED, SKILLS, Game, Level, load_level, make_world
@@ -19,7 +19,7 @@ from .._replay import TICKS_PER_SECOND
 if TYPE_CHECKING:
     from rewardsmith.learners.skyline.drawing import Painter
 
-OneLevel: TypeAlias = str | os.PathLike[str] | Level
+OneLevel: TypeAlias = PathLike | Level
 
 TERMS = ("distance", *HAND_TUNED)
 RENDER_MODES = ["rgb_array"]
