@@ -69,11 +69,7 @@ class GridWorld:
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **options: float) -> Self:
         """Read a map in UTF-8. The options are the rewards and ``slip``."""
-        try:
-            text = _files.read_bytes(Path(path)).decode()
-        except UnicodeDecodeError:
-            raise ValueError(f"{path} is not UTF-8 text; save it as that") from None
-        return cls(None, text=text, **options)
+        return cls(None, text=_files.read_text(Path(path)), **options)
 
     @property
     def size(self) -> tuple[int, int]:

@@ -23,6 +23,8 @@ def parse_map(text: str) -> NDArray[np.str_]:
     for number, line in enumerate(text.upper().translate(FROM_FROZEN_LAKE).splitlines(), 1):
         if not (content := line.strip(" \t,;\ufeff")):
             continue
+        if len(content) - sum(map(content.count, " \t,;")) > MAX_CELLS:  # before it is split
+            raise ValueError(f"line {number} of the map has more than {MAX_CELLS:,} cells")
         cells = SEPARATOR.split(content) if SEPARATOR.search(content) else list(content)
         if strange := set(cells).difference(SYMBOLS):
             place = min(map(cells.index, strange)) + 1
