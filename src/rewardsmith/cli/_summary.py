@@ -94,10 +94,8 @@ def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
 
 
 def _print_constants(result: Result, write: Callable[[Mapping[str, float]], str]) -> None:
-    rewards, found = result.settings.task.rewards, result.constants.items()
-    for label, are_settings in (("Constants", False), ("Settings", True)):
-        if own := {name: x for name, x in found if rewards[name].is_setting == are_settings}:
-            _line(label, write(own), wraps=False)
+    for kind, values in result.constants_by_kind.items():
+        _line("Settings" if kind == "settings" else "Constants", write(values), wraps=False)
 
 
 def _print_answer(result: Result) -> None:

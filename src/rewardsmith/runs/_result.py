@@ -65,6 +65,15 @@ class Result:
         return result_html(self)
 
     @property
+    def constants_by_kind(self) -> dict[str, dict[str, float]]:
+        """``constants`` under ``"rewards"`` and, if the task has any, ``"settings"``."""
+        kinds: dict[str, dict[str, float]] = {}
+        for name, reward in self.settings.task.rewards.items():
+            kind = "settings" if reward.is_setting else "rewards"
+            kinds.setdefault(kind, {})[name] = self.constants[name]
+        return kinds
+
+    @property
     def notes(self) -> list[str]:
         """What a reader of the result should know."""
         notes = [
