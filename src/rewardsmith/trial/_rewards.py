@@ -68,6 +68,7 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
     @property
     def is_fixed(self) -> bool:
+        """Whether no schedule of a search can move it: a plain 0, or ``low == high``."""
         return self.at(-1) == self.at(1)
 
 

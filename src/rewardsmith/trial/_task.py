@@ -125,6 +125,7 @@ class BaseTask(ABC):
 
     @property
     def hand_tuned(self) -> dict[str, float]:
+        """The baseline's value of each reward and setting."""
         return {name: reward.value for name, reward in self.rewards.items()}
 
     @property

@@ -53,6 +53,9 @@ class Trial(Steering):
     """What a training function is given: train with ``rewards``, and ``report`` each generation.
 
     Attributes:
+        rewards: The coefficients for the coming generation, by name. Read them anew each time.
+        settings: Likewise the learner's settings, if the task has any.
+        generation: How many generations have been reported.
         seed: For all of the learner's randomness; 0 <= seed < 2**31.
         generations: How many times to call ``report``.
         name: Unique within the run.
@@ -101,6 +104,7 @@ class Trial(Steering):
 
     @property
     def period(self) -> int:
+        """Generations from one refresh of ``rewards`` and ``settings`` to the next."""
         return self._period
 
     @property
@@ -129,6 +133,20 @@ class Trial(Steering):
         diversity: float | None = None,
         metrics: Mapping[str, float] | None = None,
     ) -> None:
+        """End a generation, and refresh ``rewards`` and ``settings`` if a period ends with it.
+
+        Args:
+            score: The true measure, which must not depend on the rewards; None if it was not
+                measured. One that is not finite fails the trial.
+            mean: The generation's average, in the units of ``score``.
+            success: The share of its episodes that succeeded, from 0 to 1.
+            failure: The share that failed, from 0 to 1.
+            diversity: How varied the learner still is, from 0 to 1.
+            metrics: Numbers to store with the run. The controller does not see them.
+
+        Raises:
+            ValueError: One is not a number, or all ``generations`` have been reported.
+        """
         if self.generation == self.generations:
             raise ValueError(f"report() was called more than {self.generations} times")
         if metrics:

@@ -122,6 +122,7 @@ class Neat:
 
     @property
     def n_species(self) -> int:
+        """The number of species in the current generation."""
         return self._population.n_species
 
     @property

@@ -73,6 +73,7 @@ class GridWorld:
 
     @property
     def size(self) -> tuple[int, int]:
+        """The numbers of rows and of columns."""
         n_rows, n_columns = self.symbols.shape
         return n_rows, n_columns
 

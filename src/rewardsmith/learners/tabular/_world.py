@@ -85,10 +85,12 @@ class TabularWorld:
 
     @property
     def n_states(self) -> int:
+        """The number of states, which count from 0."""
         return len(self.start)
 
     @cached_property
     def n_actions(self) -> int:
+        """The number of actions, which is the same in every state."""
         return int(self.action.max(initial=0)) + 1
 
     @cached_property
