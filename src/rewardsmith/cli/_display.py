@@ -8,7 +8,7 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-from rewardsmith.search import Observer, Plan
+from rewardsmith.search import MetaGenStats, Observer, Plan
 from rewardsmith.trial import Job, Training, Trial
 
 LIVE_SECONDS = 0.1  # between updates
@@ -71,7 +71,12 @@ class Display(Observer):
             self._n_recalled += 1
         else:
             self.n_ticks += training.ticks
-            self._show(job.phase)
+            if not training.standings:  # a population ends all at once, and `searched` follows
+                self._show(job.phase)
+
+    def searched(self, stats: MetaGenStats, seconds: float) -> None:
+        if self._n_done > self._n_recalled:
+            self._show("search")
 
     def watch(self, trial: Trial) -> None:
         """Follow a single training."""

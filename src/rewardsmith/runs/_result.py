@@ -9,7 +9,8 @@ from rewardsmith.evidence import Verdict
 from rewardsmith.search import Conclusion, MetaGenStats
 from rewardsmith.trial import Controller, Table
 
-from ._findings import ignored_seed, mean_table
+from ._export import mean_table
+from ._findings import ignored_seed
 from ._format import Entry, Settings
 from ._sides import Sides
 

@@ -1,19 +1,17 @@
 """CMA-ES over rewards that stay the same through a training."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rewardsmith.trial import BaseTask, Controller, Lab, Scale, Training, as_schedule, hash_seed
+from rewardsmith.trial import Controller, Lab, Scale, Training, as_schedule, hash_seed
 
 from ._observer import Timetable
-from ._plan import MAX_VALIDATION_SEEDS, Plan, Round
 from ._proposals import Proposals
 from ._race import BASELINE
-from ._timetables import Entrants, TimetableSearch, clipped, mean_timetable, pool, replanned
+from ._timetables import Entrants, TimetableSearch, clipped, mean_timetable
 
 Point: TypeAlias = NDArray[np.float64]  # the answers that can move
 
@@ -21,9 +19,6 @@ SAMPLING_KEY = 0xC3AE5
 FIRST_DEVIATION = 0.3  # of the answers, which run from -1 to 1
 EXCESS_PENALTY = 0.3  # on a sample's squared distance from the ranges; ranks run from 0 to 1
 LEAST_SPREAD = 0.01  # of a population's answers, below which noise hides all differences
-MIN_POPULATION, MAX_POPULATION = 4, 64
-MAX_META_GENS = 60  # once a budget buys this many, more of it buys more seeds in each
-MAX_SEEDS = 64
 
 
 class Constants(TimetableSearch):
@@ -40,22 +35,6 @@ class Constants(TimetableSearch):
         self._centres: list[Timetable] = []  # its mean, after each meta-generation
         self._points: dict[int, Point] = {}  # this meta-generation's, by candidate
         self._start(np.zeros(len(self._movable)), population)
-
-    @classmethod
-    def plan(cls, task: BaseTask, default: Plan, earlier: Plan | None) -> Plan:
-        if not default.finalists:
-            return default
-        left = pool(default) + default.control_seeds  # constants are their own average
-        finalists = 2 if left < 600 else 3
-        share = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
-        # Under noise a large population is worth more than many meta-generations.
-        population = min(max(2 * math.isqrt(2 * share // 3), MIN_POPULATION), MAX_POPULATION)
-        population = earlier.population if earlier else population
-        seeds = min(max(share // (MAX_META_GENS * (population + 1)), 1), MAX_SEEDS)
-        meta_gens = share // ((population + 1) * seeds)
-        if meta_gens and not earlier:  # what is left over makes the population larger
-            population = (share // (meta_gens * seeds) - 1) // 2 * 2
-        return replanned(default, Round(population, seeds), meta_gens, finalists, left, 0)
 
     def finalists(self) -> Iterator[tuple[int, Controller]]:
         """Noise keeps the mean wandering around good constants, so its average comes first."""

@@ -3,16 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from rewardsmith.trial import BaseTask, Controller, Job, Lab, Move, Scale, Training, hash_seed
+from rewardsmith.trial import Controller, Job, Lab, Move, Scale, Training, hash_seed
 
 from ._lineages import Lineages
-from ._plan import MAX_VALIDATION_SEEDS, Plan, Round
 from ._proposals import Proposals
 from ._race import BASELINE
-from ._timetables import Entrants, TimetableSearch, mean_timetable, pool, replanned
+from ._timetables import Entrants, TimetableSearch, mean_timetable
 
 EXPLORING_KEY = 0x9B7
-MIN_POPULATION, MAX_POPULATION = 4, 64
 MAX_STRETCHES = 20  # a longer training is stopped only every so many periods
 
 
@@ -33,19 +31,6 @@ class Pbt(TimetableSearch):
         self._hand_tuned = ((0.0,) * len(task.rewards),)
         self._centres = [self._hand_tuned * math.ceil(task.generations / self._period)]
         self._winners: list[tuple[int, Controller]] = []
-
-    @classmethod
-    def plan(cls, task: BaseTask, default: Plan, earlier: Plan | None) -> Plan:
-        task.check_copying()
-        if not default.finalists:
-            return default
-        left = pool(default)
-        finalists = 2 if left < 600 else 3
-        share = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
-        population = min(max(math.isqrt(5 * share // 2), MIN_POPULATION), MAX_POPULATION)
-        meta_gens = max(share // (population + 1), 1)
-        search = Round(share // meta_gens - 1, 1)
-        return replanned(default, search, meta_gens, finalists, left, default.control_seeds)
 
     def finalists(self) -> Iterator[tuple[int, Controller]]:
         """A single lineage carries much luck, so the mean of those that have won comes first."""

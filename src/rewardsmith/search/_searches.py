@@ -12,11 +12,10 @@ from ._pbt import Pbt
 from ._plan import Plan
 from ._proposals import Proposals
 from ._records import MetaGenStats
-from ._timetables import TimetableSearch
+from ._timetable_plans import plan_constants, plan_pbt
 
 DEFAULT_SEARCH = "neat"
-_OTHERS: dict[str, type[TimetableSearch]] = {"constants": Constants, "pbt": Pbt}
-SEARCHES = (DEFAULT_SEARCH, *_OTHERS)
+SEARCHES = (DEFAULT_SEARCH, "constants", "pbt")
 
 
 class Search(Protocol):
@@ -44,9 +43,11 @@ def plan_for(search: str, task: BaseTask, plan: Plan, earlier: Plan | None = Non
     Raises:
         ValueError: There is no such search, or it cannot work on this task.
     """
-    if _checks.choice("search", search, SEARCHES) == DEFAULT_SEARCH:
+    if _checks.choice("search", search, SEARCHES) == "pbt":
+        task.check_copying()
+    if search == DEFAULT_SEARCH or not plan.finalists:  # a smoke run is the same size for all
         return plan
-    return _OTHERS[search].plan(task, plan, earlier)
+    return plan_pbt(plan) if search == "pbt" else plan_constants(plan, earlier)
 
 
 def begin_search(
@@ -54,4 +55,5 @@ def begin_search(
 ) -> Search:
     if _checks.choice("search", search, SEARCHES) == DEFAULT_SEARCH:
         return Evolution(lab, scale, plan.population, seed, proposals.announce)
-    return _OTHERS[search](lab, scale, plan.population, seed, proposals)
+    kind = Pbt if search == "pbt" else Constants
+    return kind(lab, scale, plan.population, seed, proposals)

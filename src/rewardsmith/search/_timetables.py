@@ -10,7 +10,6 @@ from rewardsmith.evidence import n_failures, objectives
 from rewardsmith.learners.neat import Genome, Node
 from rewardsmith.trial import (
     N_SIGNALS,
-    BaseTask,
     Controller,
     Lab,
     Scale,
@@ -21,12 +20,10 @@ from rewardsmith.trial import (
 
 from ._evolution import INNER_SEED_KEY, Champion
 from ._observer import Timetable
-from ._plan import Plan, Round
+from ._plan import Plan
 from ._proposals import Proposals
 from ._race import BASELINE
 from ._records import MetaGenStats
-
-SEED_CHECK_TRAININGS = 2  # a timetable reads no scores, so its pilot only tries one seed twice
 
 Entrants: TypeAlias = Mapping[int, tuple[Controller, list[Training]]]
 Ranges: TypeAlias = Sequence[tuple[float, float]]
@@ -54,11 +51,6 @@ class TimetableSearch(ABC):
         self._idle_genome = Genome(N_SIGNALS + count, count, tuple(map(Node, range(count))), ())
         self.champion: Champion | None = None
         self.rewards_mattered = False
-
-    @classmethod
-    @abstractmethod
-    def plan(cls, task: BaseTask, default: Plan, earlier: Plan | None) -> Plan:
-        """Return the default search's plan as this one would spend it."""
 
     @abstractmethod
     def finalists(self) -> Iterator[tuple[int, Controller]]: ...
@@ -92,7 +84,11 @@ class TimetableSearch(ABC):
             self.champion = Champion(
                 best, entrants[best][0], self._meta_gen, *scores, trainings[best]
             )
-        self.rewards_mattered = self.rewards_mattered or self._rewards_showed(entrants, baseline)
+        self.rewards_mattered = self.rewards_mattered or any(
+            ours.scores != theirs.scores
+            for own in trainings.values()
+            for ours, theirs in zip(own, baseline, strict=True)
+        )
         self._meta_gen += 1
         return MetaGenStats(
             meta_gen=self._meta_gen - 1,
@@ -112,13 +108,6 @@ class TimetableSearch(ABC):
             champion_connections=0,
             trainings=lab.n_trainings - n_trainings,
             ticks=lab.n_ticks - n_ticks,
-        )
-
-    def _rewards_showed(self, entrants: Entrants, baseline: Sequence[Training]) -> bool:
-        return any(
-            ours.scores != theirs.scores
-            for _, own in entrants.values()
-            for ours, theirs in zip(own, baseline, strict=True)
         )
 
     def _controller(self, timetable: Timetable) -> Controller:
@@ -141,28 +130,4 @@ def clipped(answers: Sequence[float], ranges: Ranges) -> tuple[float, ...]:
 def mean_timetable(timetables: Sequence[Timetable]) -> Timetable:
     return tuple(
         tuple(map(fmean, zip(*rows, strict=True))) for rows in zip(*timetables, strict=True)
-    )
-
-
-def pool(default: Plan) -> int:
-    """Return the trainings that a default plan leaves for searching and validating."""
-    costs = default.costs
-    spare = max(costs["pilot"] - SEED_CHECK_TRAININGS, 0)
-    return int(costs["search"] + costs["validation"] + spare)
-
-
-def replanned(
-    default: Plan, search: Round, meta_gens: int, finalists: int, left: int, control_seeds: int
-) -> Plan:
-    """Return a plan with the default's test, whose validation gets what the search leaves."""
-    left -= meta_gens * (search.controllers + 1) * search.seeds
-    return Plan(
-        pilot_seeds=min(default.pilot_seeds, SEED_CHECK_TRAININGS),
-        meta_gens=meta_gens,
-        rounds=(search,),
-        finalists=finalists,
-        validation_seeds=left // finalists,
-        persistence_seeds=default.persistence_seeds,
-        test_seeds=default.test_seeds,
-        control_seeds=control_seeds,
     )
