@@ -1,7 +1,9 @@
 """Charts of the tables, by Matplotlib. Titles, keys and users' text are left to the page."""
 
 import re
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from io import StringIO
 from typing import Any, TypeAlias
 
@@ -47,11 +49,20 @@ RIGHT, TOP, BOTTOM = 0.16, 0.12, 0.56
 DIGIT = 0.09
 MIN_DIGITS = 6  # of room on the left, so that most charts line up
 
+_RESTYLING = threading.Lock()
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Matplotlib has one style for the whole program, so threads take turns with it."""
+    with _RESTYLING, matplotlib.style.context(STYLE, after_reset=True):
+        yield
+
 
 def to_svg(plot: Plot, height: float = 3.0) -> Markup:
     """Return a chart as an element to put in a page."""
     file = StringIO()
-    with matplotlib.style.context(STYLE, after_reset=True):
+    with _styled():
         figure = Figure((WIDTH, height))
         plot(axes := figure.add_subplot())
         left = DIGIT * (2 + max(MIN_DIGITS, *(len(_tick(y)) for y in axes.get_yticks())))
@@ -69,7 +80,7 @@ def to_svg(plot: Plot, height: float = 3.0) -> Markup:
 
 def learning_figure(rows: Sequence[Row], title: str) -> Figure:
     """Return the learning curves as a figure that stands alone, with a title and a key."""
-    with matplotlib.style.context(STYLE, after_reset=True):
+    with _styled():
         figure = Figure((8, 3.4), layout="constrained")
         axes = figure.add_subplot()
         learning(rows, axes)

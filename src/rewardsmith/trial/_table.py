@@ -42,9 +42,11 @@ class Table:
         return isinstance(other, Table) and self.rows == other.rows
 
     def to_csv(self) -> str:
+        """Return a header, a line for each row, and the note in a last column."""
         return _table_files.to_csv(self.rows, self.note)
 
     def to_json(self) -> str:
+        """Return the note and the rows, each with its generation and rewards."""
         return _table_files.to_json(self.rows, self.note)
 
     def save(self, path: str | os.PathLike[str]) -> None:
