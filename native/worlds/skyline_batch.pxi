@@ -51,7 +51,7 @@ cdef class SkylineBatch:
     def observe(self, float[:, ::1] senses not None):
         cdef float[N_SENSES * LANES] block
         cdef Py_ssize_t index, first
-        cdef int lane, sense
+        cdef int lane, half, at, sense
         cdef float* row
         if (senses.shape[0], senses.shape[1]) != (self.size, N_SENSES):
             raise ValueError("the senses do not fit the batch")
@@ -61,8 +61,11 @@ cdef class SkylineBatch:
                 observe_runners(NULL, self.blocks + index, LANES, block)
                 for lane in range(min(<Py_ssize_t>LANES, self.size - first)):
                     row = &senses[first + lane, 0]
-                    for sense in range(N_SENSES):
-                        row[sense] = block[sense * LANES + lane]
+                    # GCC transposes in vectors once this is unrolled, which it does 8 at a time.
+                    for half in range(2):
+                        for at in range(N_SENSES // 2):
+                            sense = half * (N_SENSES // 2) + at
+                            row[sense] = block[sense * LANES + lane]
 
     def step(
         self,
