@@ -23,6 +23,10 @@ PAGE = 1000  # records read at once: a reader holds up the writer only while it 
 class Run:
     """A stored run, for use in a ``with`` block. It opens whatever versions made it.
 
+    Attributes:
+        path: The run's folder.
+        settings: Its task, seed, preset, search and versions.
+
     Raises:
         ValueError: There is no run there, or its file is damaged, foreign or from a newer release.
     """
@@ -46,10 +50,12 @@ class Run:
         self.close()
 
     def close(self) -> None:
+        """Let go of the run's file."""
         self._database.close()
 
     @property
     def stages(self) -> list[Stage]:
+        """The budget and plan of its first part, and of each extension."""
         return [stage for _, stage in self.records("stages", Stage)]
 
     @property
@@ -59,10 +65,12 @@ class Run:
 
     @property
     def is_finished(self) -> bool:
+        """Whether every stage has ended."""
         return len(self.conclusions) == len(self.stages)
 
     @property
     def stats(self) -> list[MetaGenStats]:
+        """One for each meta-generation so far."""
         return [stats for _, stats in self.records("stats", MetaGenStats)]
 
     @property
@@ -83,6 +91,7 @@ class Run:
         return self.settings.task.deterministic and not self.ignored_seed
 
     def candidates(self) -> Iterator[tuple[int, Candidate]]:
+        """Yield the controllers that the search proposed, with their numbers."""
         return self.records("candidates", Candidate)
 
     def trainings(self, first: int = 0, stop: int = 2**62) -> Iterator[tuple[int, Entry]]:
