@@ -186,7 +186,7 @@ def _resumable(folder: Path) -> Iterator[None]:
         yield
     except (KeyboardInterrupt, OSError, LearnerError) as stop:
         if (folder / DATABASE).exists():
-            command = f"rewardsmith resume {shlex.quote(str(folder))}"
+            command = f"rewardsmith resume {shlex.quote(folder.as_posix())}"
             print(f"Stopped. To go on from here: {command}", file=sys.stderr)
         if isinstance(stop, KeyboardInterrupt):
             raise Exit(INTERRUPTED) from None

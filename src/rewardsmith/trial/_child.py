@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rewardsmith._errors import LearnerError, explained
 
+from . import _groups
 from ._orders import carry_out, fit_to_travel
 from ._parcel import unpack
 
@@ -22,16 +23,16 @@ loading = threading.Event()  # set while this worker imports the user's modules
 
 def serve(connection: Connection, folder: Path | None, parent: int) -> None:
     """Receive a task, and answer each order with its training until the parent hangs up."""
-    os.setsid()  # whatever the learner starts joins this group, and ends with it
+    _groups.lead()
     threading.Thread(target=_follow, args=(parent,), daemon=True).start()
     try:
         with suppress(KeyboardInterrupt, EOFError, ConnectionError):
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+            _groups.admit_interrupts()
             _answer(connection, folder)
     finally:
-        if os.getppid() != parent:
-            os.killpg(0, signal.SIGKILL)
+        if _groups.is_orphan(parent):
+            _groups.kill(os.getpid(), is_alive=True)
 
 
 def _answer(connection: Connection, folder: Path | None) -> None:
@@ -51,8 +52,8 @@ def _answer(connection: Connection, folder: Path | None) -> None:
 
 def _follow(parent: int) -> None:
     """Stop the learner if the parent is killed, for then nobody else will."""
-    while os.getppid() == parent:
+    while not _groups.is_orphan(parent):
         time.sleep(POLL_SECONDS)
-    os.kill(os.getpid(), signal.SIGINT)
+    _groups.interrupt(os.getpid())
     time.sleep(GRACE_SECONDS)
-    os.killpg(0, signal.SIGKILL)
+    _groups.kill(os.getpid(), is_alive=True)

@@ -7,6 +7,7 @@ none can be stopped alone; here a crash or a time-out costs one training, whose 
 import math
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from msgspec import structs
 
 from rewardsmith._errors import LearnerError
 
+from . import _groups
 from ._child import GRACE_SECONDS, POLL_SECONDS, STARTED, loading, serve
 from ._orders import Order
 from ._parcel import pack
@@ -26,6 +28,7 @@ from ._task import BaseTask
 from ._trial import Training
 
 HURRIED_GRACE_SECONDS = 0.5  # after Ctrl-C, which must stop a run within a second
+MOST_ON_WINDOWS = 60  # it waits on no more than 63 handles at once
 PLACE_VARIABLE = "REWARDSMITH_WORKER"
 
 
@@ -41,12 +44,9 @@ class _Worker:
         self.began = math.inf  # when it began to train on its order
 
     def start(self, parcel: bytes) -> None:
-        # It inherits the mask, which keeps Ctrl-C from it until it has left the terminal's group.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
-            self.process.start()
+            _groups.start(self.process)
         finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
             self._theirs.close()
         with suppress(ConnectionError):  # `reply` finds it lost
             self.connection.send_bytes(parcel)
@@ -72,17 +72,14 @@ class _Worker:
 
     def ask_to_end(self) -> None:
         if self.order and not self.connection.closed and self.process.is_alive():
-            os.kill(self.process.pid, signal.SIGINT)
+            _groups.interrupt(self.process.pid)
         self.connection.close()
 
     def kill(self) -> None:
         """End it, and every process that its learner left behind."""
         if self.process.pid is None:
             return
-        if self.process.is_alive():
-            os.kill(self.process.pid, signal.SIGKILL)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        _groups.kill(self.process.pid, is_alive=self.process.is_alive())
         self.process.join()
 
 
@@ -92,10 +89,8 @@ class Processes:
     def __init__(
         self, task: BaseTask, count: int, folder: Path | None, parcel: bytes | None = None
     ) -> None:
-        if os.name != "posix":
-            raise ValueError(
-                "workers, isolate and timeout need Linux or macOS for a Python learner"
-            )
+        if sys.platform == "win32" and count > MOST_ON_WINDOWS:
+            raise ValueError(f"on Windows a Python learner has at most {MOST_ON_WINDOWS} workers")
         if loading.is_set():
             raise ValueError(
                 "the learner's file starts trainings whenever it is imported; "
@@ -180,7 +175,7 @@ class Processes:
 
 
 def _cause(status: int) -> str:
-    if status >= 0:
+    if status >= 0 or sys.platform == "win32":
         return f"the second time with exit status {status}"
     hint = ", as when memory runs out" if -status == signal.SIGKILL else ""
     return f"the second time to signal {-status}, {signal.strsignal(-status)}{hint}"
