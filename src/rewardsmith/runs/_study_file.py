@@ -3,6 +3,7 @@
 A task's keys are the keywords of the function that makes it, so no list of them is kept here.
 """
 
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -119,10 +120,14 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(value, str):
             return value
         path = Path.home() / value[2:] if value.startswith("~/") else folder / value
-        is_file = "." in value and value != NO_SOURCE and (key == "task" or path.is_file())
+        is_file = "." in value and value != NO_SOURCE and (key == "task" or _is_file(path))
         return str(path) if is_file or key == "out" else value
 
     return {key: anchor(key, value) for key, value in table.items()}
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 (pathlib's raises for text too long to be a name)
 
 
 def _without_none(value: Any) -> Any:

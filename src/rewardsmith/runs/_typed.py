@@ -55,6 +55,8 @@ def _convert(key: str, value: Any, annotation: Any, default: Any = None) -> Any:
         if isinstance(value, list) and _is_list(kind):
             items = (_convert(f"{key}[{at}]", x, get_args(kind)[0]) for at, x in enumerate(value))
             return list(items) if get_origin(kind) is list else tuple(items)
+        if _is_list(kind):
+            continue  # the value is not one
         try:
             return msgspec.convert(value, kind)
         except msgspec.ValidationError:
