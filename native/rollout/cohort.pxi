@@ -1,4 +1,7 @@
 # Several NEAT trainings in one world, advanced together so that the lanes stay full.
+#
+# With two ferries, the episodes are played on a GPU instead, and each half of the trainings breeds
+# while the other half is away.
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -37,6 +40,7 @@ cdef class Cohort:
     cdef Arena arena
     cdef World world
     cdef Rollout rollout
+    cdef Ferry near, far
     cdef Training* trainings
     cdef int size, population, width
     cdef bint started
@@ -48,7 +52,9 @@ cdef class Cohort:
     cdef double* terms
     cdef double* fitness
 
-    def __cinit__(self, World world not None, Settings settings, list seeds, list variants):
+    def __cinit__(
+        self, World world not None, Settings settings, list seeds, list variants, tuple ferries=()
+    ):
         cdef Arena* arena = &self.arena
         cdef int n_terms = 1 + world.table.n_rewards, index
         cdef size_t n_rows = <size_t>settings.population * world.table.n_episodes
@@ -56,6 +62,12 @@ cdef class Cohort:
         cdef Training* training
         cdef uint64_t seed
         self.world = world
+        if ferries:
+            self.near, self.far = ferries
+            if self.near is None or self.far is None or self.near is self.far:
+                raise ValueError("a cohort takes two ferries or none")
+            self.near.check_fit(&world.table, shape_of(&settings))
+            self.far.check_fit(&world.table, shape_of(&settings))
         self.population = settings.population
         self.width = outcome_width(&world.table)
         start_rollout(&world.table, shape_of(&settings), arena, &self.rollout)
@@ -168,6 +180,62 @@ cdef class Cohort:
             copy_genome(it.genomes + best_index, &training.best)
         return 0
 
+    cdef int begin_generation(self, int index, int n_queued) except -1 nogil:
+        if self.started:
+            breed(&self.trainings[index].evolution)
+        return self.enqueue(self.trainings + index, n_queued)
+
+    cdef int end_generation(
+        self, int index, const double* rewards, double* progress
+    ) except -1 nogil:
+        self.pool(self.trainings + index)
+        self.select(self.trainings + index, rewards)
+        return self.summarise(self.trainings + index, progress)
+
+    cdef int advance_in_lanes(
+        self, const double[:, ::1] rewards, double[:, :, ::1] progress
+    ) except -1 nogil:
+        cdef int generation, index, n_queued
+        for generation in range(progress.shape[1]):
+            n_queued = 0
+            for index in range(self.size):
+                n_queued = self.begin_generation(index, n_queued)
+            # Long runs start first, or the last of them would have the block to itself.
+            rank(self.expected_ticks, n_queued, self.scratch, self.order)
+            roll_out(&self.rollout, self.episodes, self.order, n_queued)
+            for index in range(self.size):
+                self.end_generation(index, &rewards[index, 0], &progress[index, generation, 0])
+            self.started = True
+        return 0
+
+    cdef int turn_around(
+        self, Ferry ferry, int first, int stop, int generation,
+        const double[:, ::1] rewards, double[:, :, ::1] progress,
+    ) except -1 nogil:
+        """End the generation before this one and send off this one, for some of the trainings.
+
+        Each is ranked, bred and packed in one go, while its genomes are in the cache.
+        """
+        cdef int index, episode
+        ferry.arrive()
+        for index in range(first, stop):
+            if generation > 0:
+                self.end_generation(index, &rewards[index, 0], &progress[index, generation - 1, 0])
+            if generation < progress.shape[1]:
+                for episode in range(self.begin_generation(index, 0)):
+                    ferry.board(self.episodes + episode, self.expected_ticks[episode])
+        return ferry.depart()
+
+    cdef int advance_by_ferry(
+        self, const double[:, ::1] rewards, double[:, :, ::1] progress
+    ) except -1 nogil:
+        cdef int half = (self.size + 1) // 2, generation
+        for generation in range(progress.shape[1] + 1):
+            self.turn_around(self.near, 0, half, generation, rewards, progress)
+            self.turn_around(self.far, half, self.size, generation, rewards, progress)
+            self.started |= progress.shape[1] > 0
+        return 0
+
     def advance(self, const double[:, ::1] rewards, int n_generations):
         import numpy as np
 
@@ -175,22 +243,11 @@ cdef class Cohort:
             raise ValueError("there must be one row of rewards for each training")
         result = np.empty((self.size, n_generations, PROGRESS_WIDTH))
         cdef double[:, :, ::1] progress = result
-        cdef int generation, index, n_queued
         with nogil:
-            for generation in range(n_generations):
-                n_queued = 0
-                for index in range(self.size):
-                    if self.started:
-                        breed(&self.trainings[index].evolution)
-                    n_queued = self.enqueue(self.trainings + index, n_queued)
-                # Long runs start first, or the last of them would have the block to itself.
-                rank(self.expected_ticks, n_queued, self.scratch, self.order)
-                roll_out(&self.rollout, self.episodes, self.order, n_queued)
-                for index in range(self.size):
-                    self.pool(self.trainings + index)
-                    self.select(self.trainings + index, &rewards[index, 0])
-                    self.summarise(self.trainings + index, &progress[index, generation, 0])
-                self.started = True
+            if self.near is None:
+                self.advance_in_lanes(rewards, progress)
+            else:
+                self.advance_by_ferry(rewards, progress)
         return result
 
     cdef Training* training(self, int index) except NULL:

@@ -13,10 +13,13 @@ cdef class Troupe:
     cdef Episode* episodes
     cdef int* order
     cdef int size
+    cdef Ferry ferry
 
-    def __cinit__(self, World world not None, Shape shape, list genes):
+    def __cinit__(self, World world not None, Shape shape, list genes, Ferry ferry=None):
         cdef int index
-        self.world = world
+        self.world, self.ferry = world, ferry
+        if ferry is not None:
+            ferry.check_fit(&world.table, shape)
         start_rollout(&world.table, shape, &self.arena, &self.rollout)
         self.genomes = <Genome*>take(&self.arena, len(genes), sizeof(Genome))
         self.size = len(genes)
@@ -43,5 +46,11 @@ cdef class Troupe:
         for index in range(self.size):
             self.episodes[index] = Episode(self.genomes + index, variant, seed, &outcomes[index, 0])
         with nogil:
-            roll_out(&self.rollout, self.episodes, self.order, self.size)
+            if self.ferry is None:
+                roll_out(&self.rollout, self.episodes, self.order, self.size)
+            else:
+                for index in range(self.size):
+                    self.ferry.board(self.episodes + index, 0)
+                self.ferry.depart()
+                self.ferry.arrive()
         return result

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from .cuda import Route
+
 # Nodes as (id, kind, bias, response) and connections as (source, target, weight, enabled).
 Genes: TypeAlias = tuple[list[tuple[int, int, float, float]], list[tuple[int, int, float, bool]]]
 _Doubles: TypeAlias = NDArray[np.float64]
@@ -64,14 +66,31 @@ class Population:
 
 class World: ...
 
+class Packing(TypedDict):
+    shape: Shape
+    dense_hidden: int
+    missing_input: float
+
+class Ferry:
+    def __init__(self, route: Route, packing: Packing, width: int) -> None: ...
+    def cross_again(self) -> tuple[int, float]:
+        """Repeat the last upload and launch, to time them, and return its episodes and ticks."""
+
 class Troupe:
-    def __init__(self, world: World, shape: Shape, genes: list[Genes]) -> None: ...
+    def __init__(
+        self, world: World, shape: Shape, genes: list[Genes], ferry: Ferry | None = None
+    ) -> None: ...
     def play(self, variant: int, seed: int) -> _Doubles:
         """Return [genome, (ticks, score, success, failure, *terms)]."""
 
 class Cohort:
     def __init__(
-        self, world: World, settings: Mapping[str, Any], seeds: list[int], variants: list[int]
+        self,
+        world: World,
+        settings: Mapping[str, Any],
+        seeds: list[int],
+        variants: list[int],
+        ferries: tuple[Ferry, ...] = (),
     ) -> None: ...
     def advance(self, rewards: _Doubles, n_generations: int) -> _Doubles:
         """Return [training, generation, (score, mean, success, failure, diversity, ticks)]."""

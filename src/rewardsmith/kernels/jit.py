@@ -45,7 +45,8 @@ class Compiler:
             holder = names
             for module in modules:
                 holder = vars(holder.setdefault(module, ModuleType(module)))
-            holder.setdefault(name, self(value) if is_own_function(value) else value)
+            is_swapped = isinstance(value, type) and value in self._compiled
+            holder.setdefault(name, self(value) if is_swapped or is_own_function(value) else value)
         return names
 
 

@@ -1,18 +1,22 @@
 """What the tasks that train NEAT inside the kernel share."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rewardsmith.kernels.cuda import Networks
 from rewardsmith.learners.neat import Genome, NeatConfig
 from rewardsmith.trial import NativeLearners, Trial
 
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import Cohort, Genes
 
-GENOMES_PER_COHORT = 1500  # enough to keep the lanes over 90% busy
+Agent = TypeVar("Agent")
+
+# Enough to keep the lanes over 90% busy, or to breed half a cohort while a GPU plays the rest.
+EPISODES_PER_COHORT = {"cpu": 1500, "cuda": 9600}
 
 
 class CohortLearners(NativeLearners):
@@ -33,9 +37,38 @@ class CohortLearners(NativeLearners):
         self.cohort.copy(target, others.cohort, source, seed)
 
 
-def cohort_size(neat: NeatConfig, episodes: int = 1) -> int:
+class Agents(Sequence[Agent]):
+    """Each training's best genome and outcome, made into an agent only when it is asked for.
+
+    A search never asks, and on a GPU it would spend longer on these than on their trainings.
+    """
+
+    def __init__(
+        self, cohort: "Cohort", size: int, make: Callable[["Genes", list[float]], Agent]
+    ) -> None:
+        self._cohort, self._indices, self._make = cohort, range(size), make
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[at] for at in self._indices[index]]
+        return self._make(*self._cohort.best(self._indices[index]))
+
+
+def cohort_size(neat: NeatConfig, episodes: int = 1, device: str = "cpu") -> int:
     """Return how many trainings to advance together."""
-    return max(GENOMES_PER_COHORT // (neat.population * episodes), 1)
+    return max(EPISODES_PER_COHORT[device] // (neat.population * episodes), 1)
+
+
+def networks_of(neat: NeatConfig) -> Networks:
+    """Return what a GPU's kernel may assume of the genomes that these settings breed."""
+    native = neat.to_native()
+    kinds = 0
+    for choice in native["activation"], native["aggregation"]:
+        kinds |= choice["initial"] | (choice["options"] if choice["mutate_rate"] else 0)
+    return Networks(neat.n_inputs, neat.n_outputs, neat.recurrent, kinds)
 
 
 def genome_of(neat: NeatConfig, genes: "Genes") -> Genome:

@@ -21,11 +21,12 @@ from rewardsmith.learners.skyline import (
     LevelLike,
     LevelPool,
     Outcome,
+    make_route,
     make_world,
 )
 from rewardsmith.trial import BaseTask, Learners, Reward, Scale, SettingsLike, TaskSpec, Trial
 
-from ._cohort import CohortLearners, cohort_size, genome_of
+from ._cohort import Agents, CohortLearners, cohort_size, genome_of, networks_of
 from ._mutation import offers_of
 
 HORIZON = 30
@@ -33,7 +34,7 @@ SMOKE_HORIZON = 10
 ANY_CLEAR_WORTH = 2000
 LAST_CLEARS_WORTH = 500
 
-RUNS_PER_CROSSING = 6000  # into the kernel: about 50 ms
+RUNS_PER_CROSSING = {"cpu": 6000, "cuda": 60_000}  # into the kernel: about 50 ms
 
 
 class SkylineAgent(NamedTuple):
@@ -64,6 +65,7 @@ class SkylineTask(BaseTask):
     presets: ClassVar = {"quick": 3000, "full": 15_000}
     versions: ClassVar = {"game": GAME_VERSION, "engine": ENGINE_VERSION}
     is_native = True
+    device = "cpu"
 
     def __init__(
         self,
@@ -86,16 +88,23 @@ class SkylineTask(BaseTask):
         self.cohort_size = cohort_size(neat)
         self.offers = offers_of(neat.mutation)
         self._native_neat = neat.to_native()
+        self._networks = networks_of(neat)
+
+    def on(self, device: str) -> Self:
+        moved = copy.copy(self if device == "cuda" else super().on(device))
+        moved.device, moved.cohort_size = device, cohort_size(self.neat, device=device)
+        return moved
 
     def level_for(self, seed: int) -> Level:
         """Return the level that a training with this seed plays."""
         return self.levels.level_for(seed)
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
-        return [
-            SkylineAgent(genome_of(self.neat, genes), Outcome.from_native(outcome))
-            for genes, outcome in map(self._evolve(trials).best, range(len(trials)))
-        ]
+        return Agents(
+            self._evolve(trials),
+            len(trials),
+            lambda genes, row: SkylineAgent(genome_of(self.neat, genes), Outcome.from_native(row)),
+        )
 
     def last_generations(self, trials: Sequence[Trial]) -> list[list[Genome]]:
         """Train as ``learn`` does, and return each trial's last population."""
@@ -115,8 +124,10 @@ class SkylineTask(BaseTask):
         levels = list(dict.fromkeys(drawn))
         variants = [levels.index(level) for level in drawn]
         world = make_world(levels, self.skill)
-        cohort = core.Cohort(world, self._native_neat, list(seeds), variants)
-        longest = RUNS_PER_CROSSING // (len(seeds) * self.neat.population)
+        on_gpu = self.device == "cuda"
+        ferries = make_route(tuple(levels), self.skill, self._networks).ferries() if on_gpu else ()
+        cohort = core.Cohort(world, self._native_neat, list(seeds), variants, ferries)
+        longest = RUNS_PER_CROSSING[self.device] // (len(seeds) * self.neat.population)
         return CohortLearners(cohort, self.neat, longest)
 
     def judge(self, trial: Trial) -> float:

@@ -1,24 +1,27 @@
 """The task of training NEAT in a world that the user wrote."""
 
+import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import NDArray
 
 from rewardsmith import _checks
 from rewardsmith.kernels import core
+from rewardsmith.kernels.portable.outcome import SCORE
 from rewardsmith.learners.neat import Genome, NeatConfig
 from rewardsmith.learners.worlds import CompiledRules, State, World, play, rehearse
 from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
 
-from ._cohort import CohortLearners, cohort_size, genome_of
+from ._cohort import Agents, CohortLearners, cohort_size, genome_of, networks_of
 from ._mutation import offers_of
 from ._objectives import Objective
 from ._user import Task
 
 MAX_EPISODES = 1_000_000  # in a generation of one training
-STEPS_PER_CROSSING = 10_000_000  # into the kernel, if every episode runs to the end
+# Into the kernel, if every episode runs to the end.
+STEPS_PER_CROSSING = {"cpu": 10_000_000, "cuda": 100_000_000}
+SUCCESS = 2  # in a row of progress
 
 
 class WorldAgent(NamedTuple):
@@ -55,6 +58,7 @@ class WorldTask(Task):
 
     presets: ClassVar = {"quick": 3000, "full": 15_000}
     is_native = True
+    device = "cpu"
 
     def __init__(
         self,
@@ -99,8 +103,14 @@ class WorldTask(Task):
             failure=failure,
         )
         rehearse(world, neat.n_inputs, neat.n_outputs)
-        self.offers = offers_of(neat.mutation)
-        self.declare(self.with_settings(self.settings).with_settings(settings).settings)
+        self.offer(offers_of(neat.mutation), settings)
+
+    def on(self, device: str) -> Self:
+        moved = copy.copy(self if device == "cuda" else super().on(device))
+        moved.device, moved.cohort_size = device, cohort_size(self.neat, self.episodes, device)
+        if device == "cuda":
+            self.rules.thread_rules()  # refuses a state that is too large
+        return moved
 
     def train_in_world(self, trial: Trial) -> WorldAgent:
         return self.learn([trial])[0]
@@ -108,10 +118,11 @@ class WorldTask(Task):
     def learn(self, trials: Sequence[Trial]) -> Sequence[WorldAgent]:
         learners = _WorldLearners(self, [trial.seed for trial in trials])
         learners.advance(trials, self.generations)
-        return [
-            WorldAgent(genome_of(self.neat, genes), outcome[1], self.world)
-            for genes, outcome in map(learners.cohort.best, range(len(trials)))
-        ]
+        return Agents(
+            learners.cohort,
+            len(trials),
+            lambda genes, row: WorldAgent(genome_of(self.neat, genes), row[SCORE], self.world),
+        )
 
     def check_copying(self) -> None:
         """A cohort's trainings can be copied."""
@@ -127,17 +138,18 @@ class WorldTask(Task):
 class _WorldLearners(CohortLearners):
     def __init__(self, task: WorldTask, seeds: Sequence[int]) -> None:
         native, self._check = task.rules.native(task.episodes, task.sign)
-        cohort = core.Cohort(native, task.neat.to_native(), list(seeds), [0] * len(seeds))
+        ferries: tuple[core.Ferry, ...] = ()
+        if task.device == "cuda":
+            ferries, self._check = task.rules.ferries(networks_of(task.neat))
+        cohort = core.Cohort(native, task.neat.to_native(), list(seeds), [0] * len(seeds), ferries)
         steps = len(seeds) * task.neat.population * task.episodes * task.world.max_steps
-        super().__init__(cohort, task.neat, STEPS_PER_CROSSING // steps)
+        super().__init__(cohort, task.neat, STEPS_PER_CROSSING[task.device] // steps)
         self._knows_success = task.fields["success"] is not None
 
-    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
-        progress = super().cross(trials, n_generations)
+    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[Any]:
+        progress: NDArray[Any] = super().cross(trials, n_generations)
         self._check()  # raises what the user's functions raised, before any trial hears of it
+        if not self._knows_success:
+            progress = progress.astype(object)
+            progress[:, :, SUCCESS] = None  # unknown, which is not "none"
         return progress
-
-    def advance(self, trials: Sequence[Trial], until: int) -> None:
-        super().advance(trials, until)
-        for trial in () if self._knows_success else trials:
-            trial.successes = [None] * until  # unknown, which is not "none"

@@ -42,7 +42,7 @@ def distance(grid: Grid, down: int, right: int) -> Words:
     nearness = shifted(grid, down, right) * np.int8(OUT_OF_SIGHT - 1)
     for step in 1, 2, 4, 8:  # each doubles the range of sight
         nearness = np.maximum(nearness, shifted(nearness, step * down, step * right) - step)
-    return OUT_OF_SIGHT - nearness.astype(np.int32)
+    return np.asarray(OUT_OF_SIGHT - nearness, dtype=np.int32)
 
 
 def neighbours(grid: Grid, outside: bool = False) -> Words:

@@ -13,9 +13,9 @@ from numba import types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from rewardsmith.kernels import jit
+from rewardsmith.kernels.fingerprint import fingerprint
 
 from . import _driver
-from ._fingerprint import fingerprint
 from ._world import World
 
 OPTIONS = {"error_model": "numpy"}  # dividing by zero gives an infinity, as in CPython with NumPy

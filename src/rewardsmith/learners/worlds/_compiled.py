@@ -8,13 +8,15 @@ import numpy as np
 
 from rewardsmith import _extras
 from rewardsmith.kernels import core
+from rewardsmith.kernels.cuda import Kernel, Networks, Route, Rules
 from rewardsmith.kernels.portable.outcome import FAILURE, SCORE, SUCCESS, TERMS, TICKS
 
 from ._reference import State, call
+from ._threads import thread_rules
 from ._world import ARGUMENTS, World
 
 if TYPE_CHECKING:
-    from rewardsmith.kernels._core import CompiledWorld
+    from rewardsmith.kernels._core import CompiledWorld, Ferry
 
 FIRST_REWARD = TERMS + 1  # an outcome's first term has no reward
 
@@ -51,9 +53,10 @@ class CompiledRules:
             align=True,
         )
         self._hooks: tuple[Any, ...] | None = None
+        self._routes: dict[Networks, Route] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_hooks": None}
+        return vars(self) | {"_hooks": None, "_routes": {}}
 
     def hooks(self) -> tuple[Any, ...]:
         with _COMPILING:
@@ -92,6 +95,28 @@ class CompiledRules:
             **self._shape,
         )
         return native, lambda: self._raise_fault(fault[0])
+
+    def thread_rules(self) -> Rules:
+        n_inputs, n_outputs, n_rewards = self._shape.values()
+        width = FIRST_REWARD + n_rewards
+        return thread_rules(self.world, n_inputs, n_outputs, self._columns, width)
+
+    def ferries(self, networks: Networks) -> tuple[tuple["Ferry", ...], Callable[[], None]]:
+        """Return a cohort's ferries to the GPU, and a function that raises if the rules have."""
+        with _COMPILING:
+            if networks not in self._routes:
+                self._routes[networks] = Route(Kernel(self.thread_rules(), networks), self._data)
+            route = self._routes[networks]
+
+        def check() -> None:
+            if route.kernel.has_raised():
+                self._routes.pop(networks, None)  # that kernel would say so for ever
+                raise ValueError(
+                    "the world raised an exception on the GPU, or used an index out of range; "
+                    "the same training on device 'cpu' says where, and from what state"
+                )
+
+        return route.ferries(), check
 
     def _raise_fault(self, fault: Any) -> None:
         if not fault["where"]:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rewardsmith.kernels.jit import is_library, is_own_function, plain, references
+from .jit import is_library, is_own_function, plain, references
 
 SELF_DESCRIBING = int | float | complex | str | bytes | np.generic | np.dtype | Enum | None
 

@@ -1,0 +1,105 @@
+"""A GPU against all of its host's cores: the kernel alone, and a whole search."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import rewardsmith as rs
+from bench.conftest import best_seconds
+from rewardsmith.kernels import core
+from rewardsmith.kernels.cuda import card
+from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
+from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT, make_route, make_world
+from rewardsmith.tasks._cohort import networks_of
+from rewardsmith.trial import check_workers
+
+LEVELS = (rs.Level.built_in("district01"),)
+N_CORES = check_workers(None)
+GENERATION = 30
+POPULATIONS_PER_CORE = 10
+
+
+@pytest.fixture(autouse=True)
+def gpu():
+    try:
+        return card()
+    except ValueError as missing:
+        pytest.skip(str(missing))
+
+
+def evolved(seeds, ferries=()):
+    """Return a cohort that has just played GENERATION, and the ticks of each generation."""
+    world, settings = make_world(LEVELS, "expert"), SKYLINE_NEAT.to_native()
+    cohort = core.Cohort(world, settings, list(seeds), [0] * len(seeds), ferries)
+    rewards = np.array([list(HAND_TUNED.values())] * len(seeds))
+    return cohort, cohort.advance(rewards, GENERATION + 1)[:, :, 5]
+
+
+def rollouts_on_every_core():
+    """Return the ticks per second of all cores, which only roll out, and the trainings' ticks."""
+    shape = {"n_inputs": 16, "n_outputs": 3, "recurrent": False}
+
+    def load(first):
+        cohort, ticks = evolved(range(first, first + POPULATIONS_PER_CORE))
+        genes = [each for index in range(POPULATIONS_PER_CORE) for each in cohort.genes(index)]
+        return core.Troupe(make_world(LEVELS, "expert"), shape, genes), ticks
+
+    def play(troupe):
+        outcomes = np.concatenate([troupe.play(0, 0) for _ in range(20)])
+        return (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum()
+
+    with ThreadPoolExecutor(N_CORES) as pool:
+        firsts = range(0, N_CORES * POPULATIONS_PER_CORE, POPULATIONS_PER_CORE)
+        troupes, ticks = zip(*pool.map(load, firsts), strict=True)
+        seconds = best_seconds(lambda: list(pool.map(play, troupes)))
+        return sum(pool.map(play, troupes)) / seconds, np.concatenate(ticks)
+
+
+def test_the_kernel_against_every_core(benchmark, ratio, rate, gpu):
+    """Generation 30 of 1,000 trainings in one launch, with the upload and the outcomes' return."""
+    ferries = make_route(LEVELS, "expert", networks_of(SKYLINE_NEAT)).ferries()
+    _, ticks = evolved(range(2000), ferries)  # each ferry takes half
+    peer, expected = rollouts_on_every_core()
+    assert ticks[: len(expected)].tobytes() == expected[: len(ticks)].tobytes()
+    n_episodes, n_ticks = benchmark(ferries[0].cross_again)
+    assert n_ticks == ticks[:1000, GENERATION].sum()
+    ours = n_ticks / benchmark.stats["median"]
+    rate(n_episodes, f"episodes in a launch on {gpu.name}")
+    # Either will do: 10,000 M ticks/s, or 8 times the cores.
+    target = round(min(8, 1e10 / peer), 2)
+    ratio(ours / 1e6, peer / 1e6, unit=f"M ticks/s, against {N_CORES} cores", target=target)
+
+
+def test_a_full_search_against_every_core(benchmark, ratio, rate, tmp_path):
+    """The command, from start to exit. The first run on the GPU has to compile."""
+
+    def search(device, name):
+        command = [sys.executable, "-m", "rewardsmith", "evolve", "--preset", "full", "--json"]
+        start = time.perf_counter()
+        done = subprocess.run(
+            [*command, "--device", device, "--out", tmp_path / name],
+            env=os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")},
+            stdout=subprocess.PIPE,
+            check=True,
+        )
+        return time.perf_counter() - start, json.loads(done.stdout)
+
+    on_cpu, expected = search("cpu", "cpu")
+    cold, first = benchmark.pedantic(search, ("cuda", "cold"), rounds=1)
+    warm, second = search("cuda", "warm")
+    for result in first, second:
+        assert (result["ticks"], result["verdict"]) == (expected["ticks"], expected["verdict"])
+    for name, seconds, result in (
+        ("cpu", on_cpu, expected),
+        ("cold", cold, first),
+        ("warm", warm, second),
+    ):
+        rate(seconds, f"s {name}, of which {result['seconds']:.1f} s search")
+    rate(on_cpu / warm, "times as fast, once the kernel is cached")
+    ratio(60 / cold, 60 / on_cpu, unit=f"searches a minute, against {N_CORES} cores", target=4)

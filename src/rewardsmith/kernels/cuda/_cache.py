@@ -1,0 +1,44 @@
+"""Kernels on disk. Numba's own cache would miss an edit in another file, and needs Numba loaded."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+import platformdirs
+
+from rewardsmith import _files
+
+from ..fingerprint import fingerprint
+from ._episode import Rules
+
+COMPILER_FILES = "_compiler.py", "_rewriting.py"
+
+
+def machine_code(
+    play: Callable[..., None], rules: Rules, capability: tuple[int, ...]
+) -> tuple[bytes, bytes]:
+    """Return a kernel's name and its cubin, for the current GPU, which has this capability."""
+    compiler = (Path(__file__).with_name(name).read_bytes() for name in COMPILER_FILES)
+    key = fingerprint(play, rules.data, capability, version("numba-cuda-mlir"), *compiler)
+    path = platformdirs.user_cache_path("rewardsmith") / f"{key}.kernel"
+    with contextlib.suppress(OSError, ValueError):
+        kept = path.read_bytes()
+        _, name, cubin = kept.split(b"\n", 2)
+        if kept == _sealed(name, cubin):  # the driver trusts whatever it is given
+            return name, cubin
+
+    from ._compiler import compile_kernel
+
+    compiled = compile_kernel(play, rules)
+    name, cubin = compiled.name.encode(), compiled.cubin
+    if key is not None:
+        with contextlib.suppress(OSError):  # a home that cannot be written only costs time
+            path.parent.mkdir(parents=True, exist_ok=True)
+            _files.replace(path, _sealed(name, cubin))
+    return name, cubin
+
+
+def _sealed(name: bytes, cubin: bytes) -> bytes:
+    return b"\n".join([hashlib.sha256(name + cubin).hexdigest().encode(), name, cubin])

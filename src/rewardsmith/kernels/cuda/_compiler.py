@@ -1,0 +1,93 @@
+"""Compiling a kernel with numba-cuda-mlir, which is first taught our primitives.
+
+By itself it has no record or named tuple of a thread's own, and it reads a record in the card's
+memory a byte at a time. A record on the stack ends up in registers.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba_cuda_mlir import cuda, extending, types
+from numba_cuda_mlir._mlir.dialects import arith, llvm
+from numba_cuda_mlir._mlir.extras import types as mlir_types
+from numba_cuda_mlir.numba_cuda.core import errors
+from numba_cuda_mlir.numba_cuda.np.numpy_support import from_dtype
+
+from .. import jit
+from ..portable import scalars
+from ..portable.block import Block
+from . import _primitives
+from ._episode import Rules
+from ._rewriting import mark
+
+
+class Compiled(NamedTuple):
+    name: str
+    cubin: bytes
+    ptx: str
+
+
+def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
+    """Compile ``_episode.episode``'s function for the current GPU."""
+
+    def decorate(function: Any) -> Any:
+        # LLVM inlines everything anyway, and many times faster than Numba would.
+        return cuda.jit(mark(function, rules.state), device=True, inline="never")
+
+    device_play = jit.Compiler(decorate, SWAPS)(play)
+
+    def kernel(n_threads, tickets, ints, floats, data, outcomes):  # type: ignore[no-untyped-def]
+        thread = np.int32(cuda.grid(1))
+        if thread < n_threads:
+            device_play(thread, n_threads, tickets, ints, floats, data, outcomes)
+
+    pointed = types.int32, types.int32, types.float32, from_dtype(rules.data), types.float64
+    try:
+        result = cuda.jit(kernel).compile((types.int32, *map(types.CPointer, pointed)))
+    except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError) as error:
+        raise ValueError(f"Numba cannot compile this world for the GPU: {error}") from error
+    return Compiled(result.metadata["func_name"], result.metadata["cubin"], result.ptx)
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def local(_: Any, dtype: Any) -> Any:
+    kind = dtype.dtype
+    is_record = isinstance(kind, types.Record)
+
+    def lower(builder: Any, target: Any, *_: Any) -> None:
+        item = builder.get_storage_type(types.int64 if is_record else kind.dtype)
+        count = -(-kind.size // 8) if is_record else kind.nitems
+        place = builder.alloca(item, count)
+        size = arith.constant(mlir_types.i64(), count * item.width // 8)
+        llvm.intr_memset(place, arith.constant(mlir_types.i8(), 0), size, False)
+        builder.store_var(target, place)
+
+    return (kind if is_record else types.CPointer(kind.dtype))(dtype), lower
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def onward(_: Any, pointer: Any, start: Any) -> Any:
+    def lower(builder: Any, target: Any, arguments: Any, _: Any) -> None:
+        builder.lower_binop_expr_assign(target, operator.add, *arguments)
+
+    return pointer(pointer, start), lower
+
+
+@extending.lower_builtin(Block, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+def _make_block(builder: Any, target: Any, arguments: Any, _: Any) -> None:
+    builder.lower_build_tuple_expr_assign(target, arguments)
+
+
+extending.refresh_registries(include_uninitialized_cuda=False)
+
+SWAPS = {
+    scalars.i32: np.int32,
+    scalars.mul: cuda.libdevice.fmul_rn,
+    scalars.bits_of: cuda.libdevice.float_as_int,
+    scalars.from_bits: cuda.libdevice.int_as_float,
+    _primitives.local: local,
+    _primitives.onward: onward,
+    _primitives.shaped: cuda.carray,
+}

@@ -1,0 +1,50 @@
+"""A kernel is compiled once, and again whenever it might differ or its file is damaged."""
+
+import pytest
+
+from rewardsmith.kernels.cuda._episode import episode
+from rewardsmith.kernels.portable import skyline_rules
+from rewardsmith.learners.skyline import SKYLINE_NEAT
+from rewardsmith.learners.skyline._threads import thread_rules
+from rewardsmith.tasks._cohort import networks_of
+
+pytestmark = pytest.mark.heavy
+
+
+@pytest.fixture
+def code(monkeypatch, tmp_path):
+    """Return a kernel's code, from a compiler that gives the count of its calls."""
+    pytest.importorskip("numba_cuda_mlir")
+    from rewardsmith.kernels.cuda import _cache, _compiler
+
+    calls = iter(range(1, 10))
+    monkeypatch.setattr(_cache.platformdirs, "user_cache_path", lambda name: tmp_path / name)
+    monkeypatch.setattr(
+        _compiler, "compile_kernel", lambda *_: _compiler.Compiled("k", b"\n%d" % next(calls), "")
+    )
+
+    def get(hold=1, capability=(9, 0)):
+        rules = thread_rules(hold, False)
+        play = episode(rules, networks_of(SKYLINE_NEAT), 64)
+        return int(_cache.machine_code(play, rules, capability)[1])
+
+    return get
+
+
+def test_each_kernel_is_compiled_once(code, monkeypatch):
+    assert [code(), code(hold=3), code(capability=(8, 6)), code(), code(hold=3)] == [1, 2, 3, 1, 2]
+    monkeypatch.setattr(skyline_rules, "CUT_GRAVITY", 1)
+    assert code() == 4
+
+
+@pytest.mark.parametrize("keep", [slice(0), slice(30), slice(-1)])
+def test_a_damaged_file_is_replaced(code, tmp_path, keep):
+    assert code() == 1
+    (file,) = (tmp_path / "rewardsmith").iterdir()
+    file.write_bytes(file.read_bytes()[keep])
+    assert [code(), code()] == [2, 2]
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(code, tmp_path):
+    (tmp_path / "rewardsmith").write_text("in the way")
+    assert [code(), code()] == [1, 2]

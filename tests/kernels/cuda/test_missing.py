@@ -1,0 +1,54 @@
+"""Without an extra, a driver or a GPU, device 'cuda' says which, and never trains on the CPU."""
+
+import pytest
+
+import rewardsmith as rs
+from rewardsmith.kernels.cuda import _route
+from rewardsmith.learners.skyline import make_route
+from tests.kernels.cuda import maze
+
+
+@pytest.fixture
+def train(monkeypatch):
+    """Train on device 'cuda', as if for the first time in the process."""
+    monkeypatch.setattr(_route, "_open", _route._open.__wrapped__)
+    make_route.cache_clear()
+    return lambda: rs.train(rs.skyline().on("cuda"))
+
+
+def test_a_missing_extra_is_named(train, monkeypatch):
+    monkeypatch.setattr(_route, "find_spec", lambda name: None)
+    with pytest.raises(ValueError, match=r"needs the cuda extra.*pip install '\.\[cuda\]'"):
+        train()
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("status", "message"),
+    [
+        (None, "driver, and none is installed"),
+        ("CUDA_ERROR_NO_DEVICE", "needs a GPU"),
+        ("CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "driver, which failed: .*MISMATCH"),
+    ],
+)
+def test_a_missing_driver_or_gpu_is_named(train, monkeypatch, status, message):
+    driver = pytest.importorskip("cuda.bindings.driver")
+
+    def start(flags):
+        if status is None:
+            raise RuntimeError("libcuda.so.1 was not found")
+        return (getattr(driver.CUresult, status),)
+
+    monkeypatch.setattr(driver, "cuInit", start)
+    with pytest.raises(ValueError, match=message):
+        train()
+
+
+def test_a_state_too_large_for_a_thread_is_refused():
+    pytest.importorskip("numba")
+    small = maze.make_task()
+    fields = {name: small.world.dtype[name] for name in small.world.fields} | {"log": (float, 600)}
+    world = rs.World(*small.world.functions.values(), state=fields, max_steps=9, data=maze.HEIGHTS)
+    task = rs.WorldTask(world, small.neat, rewards={"steps": 1}, score="climbed", generations=2)
+    with pytest.raises(ValueError, match="takes a state of up to 4096 bytes"):
+        task.on("cuda")

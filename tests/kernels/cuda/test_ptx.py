@@ -1,0 +1,88 @@
+"""The kernels compile without a GPU, to instructions that round as the CPU's do."""
+
+import re
+
+import pytest
+
+from rewardsmith.kernels.cuda import Networks
+from rewardsmith.kernels.cuda._episode import episode
+from rewardsmith.kernels.portable import scalars
+from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
+from rewardsmith.learners.skyline import SKYLINE_NEAT
+from rewardsmith.learners.skyline._threads import thread_rules
+from rewardsmith.tasks._cohort import networks_of
+from tests.kernels.cuda import maze
+
+pytestmark = pytest.mark.heavy
+
+EVERY_ACTIVATION = sum(ACTIVATIONS.values())
+HIDDEN_ROOM = 64
+
+
+@pytest.fixture
+def compiler(monkeypatch):
+    tools = pytest.importorskip("numba_cuda_mlir.tools")
+
+    def hopper(as_type=str):
+        return (9, 0) if as_type is tuple else "sm_90"
+
+    monkeypatch.setattr(tools, "get_gpu_compute_capability", hopper)
+    from rewardsmith.kernels.cuda import _compiler
+
+    return _compiler
+
+
+def kernel_ptx(compiler, rules, networks):
+    """Return the kernel alone: the file also lists each function that was inlined into it."""
+    ptx = compiler.compile_kernel(episode(rules, networks, HIDDEN_ROOM), rules).ptx
+    kernel = ptx[ptx.index(".entry") :].split("\n}\n")[0]
+    assert "call" not in kernel
+    return kernel
+
+
+def inexact(ptx):
+    """Return the instructions that fuse, approximate or flush, and the products that yet may fuse.
+
+    The assembler is free to fuse a product with a sum if neither names its rounding.
+    """
+    instructions = set(re.findall(r"\b[a-z0-9]+(?:\.[a-z0-9]+)*\.f(?:32|64)\b", ptx))
+    return {each for each in instructions if re.match(r"fma|mad|mul\.f|.*(ftz|approx|full)", each)}
+
+
+def test_skyline_run_is_exact_and_stays_in_registers(compiler):
+    ptx = kernel_ptx(compiler, thread_rules(1, False), networks_of(SKYLINE_NEAT))
+    assert ptx.count("mul.rn.f32") > 48
+    assert not inexact(ptx)
+    # The thread's only memory is for the values of a sparse program.
+    (size,) = re.findall(r"__local_depot\d+\[(\d+)\]", ptx)
+    assert int(size) == pytest.approx(4 * (16 + 3 + HIDDEN_ROOM), abs=8)
+
+
+def test_every_activation_and_aggregation_is_exact(compiler):
+    networks = Networks(16, 3, True, EVERY_ACTIVATION | sum(AGGREGATIONS.values()))
+    ptx = kernel_ptx(compiler, thread_rules(3, True), networks)
+    assert "div.rn.f32" in ptx
+    assert not inexact(ptx)
+
+
+def test_a_plain_product_would_be_caught(compiler, monkeypatch):
+    monkeypatch.delitem(compiler.SWAPS, scalars.mul)
+    ptx = kernel_ptx(compiler, thread_rules(1, False), networks_of(SKYLINE_NEAT))
+    assert "fma.rn.f32" in inexact(ptx)
+
+
+def test_no_product_in_a_users_world_is_fused(compiler):
+    task = maze.make_task()
+    ptx = kernel_ptx(compiler, task.rules.thread_rules(), networks_of(task.neat))
+    assert "add.rn.f64" in ptx
+    assert inexact(ptx) <= {"mul.f32", "mul.f64"}  # each goes straight to an add.rn
+
+
+def test_what_only_the_cpu_can_compile_is_refused(compiler):
+    def step(state, outputs, random, heights):
+        state.climbed = sorted([state.wind, 1.0])[0]
+        return False
+
+    task = maze.make_task(step)
+    with pytest.raises(ValueError, match=r"(?s)cannot compile this world for the GPU.*sorted"):
+        kernel_ptx(compiler, task.rules.thread_rules(), networks_of(task.neat))
