@@ -18,7 +18,8 @@ MAX_LINES = 10_000
 SEPARATORS = ",;\t"
 
 COMMENT = re.compile(r"//|sep=|#\s.{0,80}[a-z]{2}")  # sep= is a note for Excel
-TITLE = re.compile(r'(?!.*[-.]{4})"?[^\W\d_]\w{1,40}\W? .{0,200}$')
+# Words, without a stretch of air or of a table's numbers.
+TITLE = re.compile(r'(?!.*([-.]{4}|([,;\t] ?-?\d{1,10}){4}))"?[^\W\d_]\w{1,40}\W? .{0,200}$')
 SETTING = re.compile(r"([A-Za-z][a-z]{2,15}|JUMP|SPEED|NAME)\s*[:=]\s*(.*)")
 KIND_LAST = re.compile(rf"(.{{1,200}}?) ?[:=,;\t]\s{{0,40}}({'|'.join(KINDS)})", re.IGNORECASE)
 
