@@ -3,6 +3,17 @@
 from libc.stdlib cimport calloc, free, realloc
 
 
+cdef extern from *:
+    """
+    #ifdef __SANITIZE_ADDRESS__
+    #include <sanitizer/asan_interface.h>
+    #else
+    #define ASAN_POISON_MEMORY_REGION(start, size)
+    #endif
+    """
+    void forbid "ASAN_POISON_MEMORY_REGION"(void* start, size_t size) noexcept nogil
+
+
 cdef struct Arena:
     # Many arrays that are freed together. Each allocation begins with a pointer to the one before.
     void* newest
@@ -20,7 +31,12 @@ cdef void* take(Arena* arena, size_t count, size_t size) except NULL nogil:
             raise MemoryError()
     raw[0] = arena.newest
     arena.newest = raw
-    return <void*>((<size_t>(raw + 1) + CACHE_LINE - 1) & ~<size_t>(CACHE_LINE - 1))
+    cdef size_t padding = -<size_t>(raw + 1) & (CACHE_LINE - 1)
+    cdef char* array = <char*>(raw + 1) + padding
+    # The address sanitizer would otherwise take the padding for part of the array.
+    forbid(raw + 1, padding)
+    forbid(array + count * size, CACHE_LINE - padding)
+    return array
 
 
 cdef void release(Arena* arena) noexcept nogil:
