@@ -34,6 +34,8 @@ class Node(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Connection(Struct, frozen=True, forbid_unknown_fields=True):
+    """A weighted link between two nodes, by their keys. A disabled one carries nothing."""
+
     source: int
     target: int
     weight: float

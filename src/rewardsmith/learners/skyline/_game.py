@@ -112,6 +112,7 @@ class Game:
 
     @property
     def runner(self) -> Runner:
+        """Where the runner is, in pixels from the level's top left, and how it moves."""
         state = self.state
         x, y, vx, vy = (state[name] / PIXEL for name in ("x", "y", "vx", "vy"))
         return Runner(x, y - SKY_ROWS * TILE_PX, vx, vy, state["footing"] == rules.COYOTE_TICKS)

@@ -74,6 +74,7 @@ class Level:
 
     @classmethod
     def built_in(cls, name: str) -> Self:
+        """Return ``"district01"``, ``"district02"`` or ``"district03"``."""
         file = _FOLDER / f"{_checks.choice('level', name, built_in_levels())}.txt"
         return cls(name, tuple(file.read_text(encoding="utf-8").split()))
 
