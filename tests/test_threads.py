@@ -2,6 +2,7 @@
 
 import os
 import random
+import runpy
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from rewardsmith.runs import Run
 from rewardsmith.search import Observer
 from tests.learners.neat.scripts import config_file
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 BUDGET = 24
 PATIENCE = 120  # seconds; only a test that has failed waits so long
 
@@ -43,6 +45,7 @@ TASKS = {
     "grid": (lambda _: rs.shaping_grid(generations=4, period=1), 2),
     "own": (lambda _: rs.Task(own_learner, rewards={"speed": 1}, generations=3, period=1), 1),
     "own in processes": (lambda _: rs.Task(in_a_worker(), rewards={"a": 1}, generations=2), 2),
+    "Numba": (lambda _: runpy.run_path(str(EXAMPLES / "numba_cartpole.py"))["task"], 2),
     "neat-python": (
         lambda folder: rs.neat_python_task(
             noisy_bias, config_file(folder, pop_size=6), rewards={"gain": 1}, generations=3
@@ -108,14 +111,23 @@ def contents(folder):
     return records, {x.relative_to(folder): x.read_bytes() for x in files}
 
 
-@pytest.mark.parametrize("name", TASKS)
-def test_two_searches_of_one_task_give_what_each_gives_alone(tmp_path, at_once, name):
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        *((name, "neat") for name in TASKS if name != "Numba"),
+        ("grid", "constants"),
+        ("skyline", "pbt"),
+        pytest.param("Numba", "neat", marks=pytest.mark.heavy),
+    ],
+)
+def test_two_searches_of_one_task_give_what_each_gives_alone(tmp_path, at_once, name, method):
     make, workers = TASKS[name]
     task, in_step = make(tmp_path), InStep()
 
     def search(seed, how, *observers):
         folder = tmp_path / f"{how}-{seed}"
-        rs.evolve(task, seed=seed, budget=BUDGET, workers=workers, out=folder, observers=observers)
+        options = {"search": method, "budget": BUDGET, "workers": workers}
+        rs.evolve(task, seed=seed, out=folder, observers=observers, **options)
         return contents(folder)
 
     before = state_of_the_program()

@@ -160,6 +160,7 @@ KINDS = {
     "numbered.csv": (NUMBERED_LEVEL, None, use_level),
     "legend.json": (json.dumps(LEGEND, indent=1), JSON, use_legend),
     "controller.json": (rs.Controller.load(STORED), JSON, use_schedule),
+    "timetable.json": (rs.evolve(TINY, search="pbt", budget=20).controller, JSON, use_schedule),
     "table.csv": (TABLE, None, use_schedule),
     "table.json": (TABLE, JSON, use_schedule),
     "network.json": (grown(recurrent=False).best, JSON, use_genome),
