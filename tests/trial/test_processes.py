@@ -8,6 +8,7 @@ import textwrap
 import threading
 import time
 
+import psutil
 import pytest
 
 import rewardsmith as rs
@@ -16,6 +17,8 @@ from tests.synthetic import planted_gain, synthetic, with_noise
 
 REWARDS = {"a": 1.0}
 SLEEPER = [sys.executable, "-S", "-c", "import time; time.sleep(60)"]
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="it forks or sends signals")
 
 
 def trainings(train, seeds, workers=None, folder=None, **options):
@@ -32,8 +35,10 @@ def wait_until(condition, seconds=30):
 
 
 def has_ended(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, check=False)
-    return state.stdout.strip()[:1] in (b"", b"Z")
+    try:
+        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def report_pid(trial):
@@ -85,10 +90,11 @@ def test_learners_from_scripts_and_notebooks_may_start_their_own_processes(tmp_p
     script = textwrap.dedent(script)
     (tmp_path / "script.py").write_text(script.replace("METHOD", "'spawn'"))
     like_a_notebook = ["-c", script.replace("METHOD", "'fork'")]
-    for arguments in (like_a_notebook, [tmp_path / "script.py"]):
+    for arguments in [[tmp_path / "script.py"]] + [like_a_notebook] * (os.name == "posix"):
         assert subprocess.check_output([sys.executable, *arguments], text=True) == "6.0\n"
 
 
+@posix_only
 def test_a_time_out_unwinds_the_learner_and_ends_its_children(tmp_path):
     def train(trial):
         if trial.seed == 0:
@@ -114,6 +120,7 @@ def test_a_learner_that_will_not_stop_is_killed(monkeypatch):
     assert trainings(train, [0], timeout=0.2)[0].timed_out
 
 
+@posix_only
 def test_a_lost_worker_is_retried_in_an_empty_folder_though_its_child_lives_on(tmp_path):
     def train(trial):
         found = len(list(trial.dir.iterdir()))
@@ -204,7 +211,8 @@ def hanging_run(folder, name):
     return run, [int(pid) for pid in (folder / "pids").read_text().split()]
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (9, -9)])
+@posix_only
 def test_a_stopped_run_closes_its_learner_and_leaves_no_process(tmp_path, stop, status):
     run, pids = hanging_run(tmp_path, "apart")
     run.send_signal(stop)
@@ -214,6 +222,7 @@ def test_a_stopped_run_closes_its_learner_and_leaves_no_process(tmp_path, stop, 
     assert "Traceback" not in (tmp_path / "log").read_text()
 
 
+@posix_only
 def test_a_forked_child_of_a_killed_run_does_not_hold_its_lock(command, tmp_path):
     run, (_, child) = hanging_run(tmp_path, "here")
     try:
