@@ -7,7 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from rewardsmith.kernels.cuda import card
 from rewardsmith.trial import BaseTask, Lab, Listener, RayExecutor, check_workers
+
+GPU_SHARE = 1 / 8  # for each of a cluster's workers, since one core cannot keep a GPU busy
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,10 @@ class Venue:
 
     def admit(self, task: BaseTask) -> BaseTask:
         """Return the task as it trains here, or refuse it, before anything is written."""
-        return task.on(self.device)
+        moved = task.on(self.device)
+        if self.device == "cuda" and self.cluster is None and self.executor is None:
+            card()  # elsewhere, the first training says what is missing
+        return moved
 
     @contextmanager
     def opened(self) -> Iterator[Self]:
@@ -39,7 +45,9 @@ class Venue:
         if self.cluster is None:
             yield self
         else:
-            with RayExecutor(self.cluster, num_gpus=int(self.device == "cuda")) as executor:
+            with RayExecutor(
+                self.cluster, num_gpus=GPU_SHARE * (self.device == "cuda")
+            ) as executor:
                 yield replace(self, cluster=None, executor=executor)
 
     def lab(self, task: BaseTask, listeners: Sequence[Listener], folder: Path | None) -> Lab:
