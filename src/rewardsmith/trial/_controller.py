@@ -98,7 +98,9 @@ class Controller(
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the controller as JSON. A file that is there is replaced whole or not at all."""
-        fields = {"format": FORMAT, "version": FORMAT_VERSION} | msgspec.to_builtins(self)
+        # The order of the rewards matters, and tools that tidy JSON are free to sort its keys.
+        heading = {"format": FORMAT, "version": FORMAT_VERSION, "order": list(self.rewards)}
+        fields = heading | msgspec.to_builtins(self)
         _files.replace(Path(path), msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
     @classmethod
@@ -118,6 +120,11 @@ class Controller(
                 "a newer rewardsmith may open it"
             )
         try:
+            order = msgspec.convert(fields.pop("order", None), list[str] | None)
+            if order is not None and isinstance(rewards := fields.get("rewards"), dict):
+                if sorted(order) != sorted(rewards):
+                    raise ValueError('its "order" must name each of its "rewards" once')
+                fields["rewards"] = {name: rewards[name] for name in order}
             return msgspec.convert(fields, cls)
-        except msgspec.ValidationError as error:
+        except ValueError as error:
             raise ValueError(f"{file} is not a sound controller: {error}") from None
