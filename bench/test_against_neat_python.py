@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import best_seconds
+from bench.conftest import ONE_CORE, best_seconds
 from bench.peer import (
     CLASSES,
     SHARED_SKYLINE,
@@ -22,15 +22,17 @@ from rewardsmith import neat_compat
 from rewardsmith.learners.skyline import HAND_TUNED, play
 from rewardsmith.trial import as_schedule
 
+pytestmark = ONE_CORE
+
 GENERATIONS = 50
 BREEDINGS = 10
 XOR_SEEDS = range(30)
 
 
 def timed(work):
-    start = time.perf_counter()
+    start = time.process_time()
     result = work()
-    return result, time.perf_counter() - start
+    return result, time.process_time() - start
 
 
 def run_through(game, network):
@@ -76,7 +78,14 @@ def test_a_whole_training(benchmark, ratio):
     (peer_ticks, winner), peer_seconds = timed(lambda: train_with_neat_python(level, 7))
     for outcome in (agent.outcome, *play(level, [winner])):
         assert outcome.max_px > level.length_px / 4  # both really learned
-    ratio(ticks / benchmark.stats["min"], peer_ticks / peer_seconds, unit="ticks/s", target=500)
+    ratio(
+        ticks / benchmark.stats["min"],
+        peer_ticks / peer_seconds,
+        unit="ticks/s",
+        target=500,
+        work="a whole training of 50 generations, seed 7",
+        against="with its own networks, stepping our game",
+    )
 
 
 @pytest.mark.parametrize("population", [150, 1000])
@@ -106,7 +115,14 @@ def test_breeding_and_speciation(benchmark, ratio, population):
     assert our_size == pytest.approx(peer_size, rel=0.05)
     benchmark.extra_info.update(species=ours.n_species, peer_species=len(peer.species.species))
     n_bred = BREEDINGS * population
-    ratio(n_bred / benchmark.stats["min"], n_bred / peer_seconds, unit="genomes/s", target=200)
+    ratio(
+        n_bred / benchmark.stats["min"],
+        n_bred / peer_seconds,
+        unit="genomes/s",
+        target=200,
+        work=f"breeding and speciation, {population:,} genomes",
+        against="with the same settings",
+    )
 
 
 def test_solving_xor(benchmark, ratio):
@@ -119,7 +135,14 @@ def test_solving_xor(benchmark, ratio):
     assert None not in ours
     benchmark.extra_info.update(generations=ours, peer_generations=theirs)
     n_seeds = len(XOR_SEEDS)
-    ratio(n_seeds / benchmark.stats["min"], n_seeds / peer_seconds, unit="seeds/s", target=100)
+    ratio(
+        n_seeds / benchmark.stats["min"],
+        n_seeds / peer_seconds,
+        unit="seeds/s",
+        target=100,
+        work="solving XOR",
+        against="with the same config file",
+    )
 
 
 @pytest.mark.parametrize(
@@ -133,7 +156,7 @@ def test_solving_xor(benchmark, ratio):
     ],
 )
 @pytest.mark.filterwarnings("ignore::rewardsmith.ConfigWarning")
-def test_activating_one_network_on_a_list(benchmark, ratio, config):
+def test_activating_one_network_on_a_list(request, benchmark, ratio, config):
     genome = rs.Neat(config, seed=1).ask()[0].to_neat_python()
     kind = "RecurrentNetwork" if config.recurrent else "FeedForwardNetwork"
     ours, theirs = (
@@ -150,4 +173,11 @@ def test_activating_one_network_on_a_list(benchmark, ratio, config):
     benchmark.pedantic(call, (ours,), rounds=20)
     peer_seconds = best_seconds(lambda: call(theirs), repeats=5)
     n_calls = len(samples)
-    ratio(n_calls / benchmark.stats["min"], n_calls / peer_seconds, unit="calls/s", target=5)
+    ratio(
+        n_calls / benchmark.stats["min"],
+        n_calls / peer_seconds,
+        unit="calls/s",
+        target=5,
+        work=f"one network's `activate` on a list, {request.node.callspec.id}",
+        against="its own",
+    )

@@ -1,40 +1,121 @@
-"""The command as users meet it: its memory, and how soon Ctrl-C stops it."""
+"""The command as users meet it: start-up, large trainings, large runs and Ctrl-C."""
 
+import os
 import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
+from typing import NamedTuple
 
-COMMAND = [sys.executable, "-m", "rewardsmith", "evolve"]
+import pytest
 
+from bench.conftest import best_seconds
 
-def peak_megabytes(folder, *arguments):
-    """Follow the command's own high-water mark, which `ru_maxrss` would mix with this process's."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    peak = 0
-    with subprocess.Popen([*COMMAND, *arguments], cwd=folder, **quiet) as process:
-        while process.poll() is None:
-            for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
-                peak = int(line.split()[1]) if line.startswith("VmHWM") else peak
-            time.sleep(0.002)
-    assert process.returncode == 0
-    return peak / 1024
+resource = pytest.importorskip("resource")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
-
-def test_the_memory_of_a_smoke_run(benchmark, rate, tmp_path):
-    peak = benchmark.pedantic(peak_megabytes, (tmp_path, "--preset", "smoke"), rounds=1)
-    rate(peak, f"MB, in {benchmark.stats['min']:.1f} s with start-up and the report")
-    assert peak < 150
+# Linux's VmHWM starts anew at exec, whereas ru_maxrss would include this process's own peak.
+WATCHED = """
+import atexit, re, runpy
+atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
+runpy.run_module("rewardsmith", run_name="__main__")
+"""
+TINY_TRAININGS = 'population = 4\nskill = "novice"\nhorizon = 8\n'
+FEW, MANY = 20_000, 100_000  # both buy the most test seeds that any budget does
 
 
-def test_memory_does_not_grow_with_the_trainings(benchmark, rate, tmp_path):
-    """Both budgets buy the most test seeds that any does; a verdict holds those in memory."""
-    (tmp_path / "short.toml").write_text('population = 4\nskill = "novice"\n')
-    small = peak_megabytes(tmp_path, "short.toml", "--budget", "20000")
-    large = benchmark.pedantic(peak_megabytes, (tmp_path, "short.toml", "--budget", "100000"))
-    rate(large, f"MB for 100,000 trainings, against {small:.0f} for 20,000")
-    assert large < 1.25 * small
+class Cost(NamedTuple):
+    seconds: float  # of processor time
+    megabytes: float
+    printed: bytes
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("command")
+
+
+@pytest.fixture(scope="module")
+def python(folder):
+    """Run Python with its bytecode cached, as it is after an ordinary installation."""
+    caching = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/pyc"}
+
+    def run(*words):
+        words = [sys.executable, *words]
+        return subprocess.run(words, cwd=folder, env=caching, check=True, capture_output=True)
+
+    run("-m", "rewardsmith", "evolve", "--task", "hungry-thirsty", "--budget", "150")
+    return run
+
+
+@pytest.fixture(scope="module")
+def command(python):
+    def run(line):
+        start = children_seconds()
+        printed = python("-c", WATCHED, *line.split()).stdout
+        return Cost(children_seconds() - start, int(printed.split()[-1]) / 1024, printed)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        ("import rewardsmith", ["-c", "import rewardsmith"]),
+        ("rewardsmith --help", ["-m", "rewardsmith", "--help"]),
+        ("rewardsmith evolve --help", ["-m", "rewardsmith", "evolve", "--help"]),
+    ],
+    ids=["import", "help", "evolve-help"],
+)
+def test_start_up(benchmark, ratio, python, work, words):
+    benchmark.pedantic(python, words)
+    ours, numpy = (
+        1000 * best_seconds(lambda each=each: python(*each), 10, children_seconds)
+        for each in (words, ["-c", "import numpy"])
+    )
+    ratio(ours, numpy, unit="ms", work=f"`{work}`", against="`import numpy`", target=2)
+
+
+def test_a_smoke_run(benchmark, rate, python, command):
+    cost = benchmark.pedantic(command, ("evolve --preset smoke",), rounds=2, warmup_rounds=1)
+    assert b"report.html" in cost.printed
+    bare = "import rewardsmith.cli, rewardsmith as rs; rs.evolve(rs.skyline(), preset='smoke')"
+    added = cost.seconds - best_seconds(lambda: python("-c", bare), clock=children_seconds)
+    rate(cost.seconds, "s", work="a smoke run, with start-up and its report")
+    rate(added, "s", work="of which its folder and report", target=1)
+    rate(cost.megabytes, "MB", work="a smoke run's memory", target=150)
+
+
+def test_a_large_population(benchmark, ratio, command):
+    small = min(command("train --population 1000") for _ in range(2))
+    large = benchmark.pedantic(command, ("train --population 10000",))
+    labels = {"against": "population 1,000", "target": 10}
+    ratio(large.seconds, small.seconds, unit="s", work="`train --population 10000`", **labels)
+    ratio(large.megabytes, small.megabytes, unit="MB", work="that training's memory", **labels)
+
+
+def test_a_run_of_100_000_trainings(benchmark, ratio, folder, command):
+    """Time may grow as the trainings do, with a tenth to spare, and memory hardly at all."""
+    (folder / "tiny.toml").write_text(TINY_TRAININGS)
+
+    def use(budget):
+        costs = {"evolve": command(f"evolve tiny.toml --budget {budget} --out {budget}")}
+        for name in "stats", "report":
+            costs[name] = command(f"{name} {budget}")
+        costs["resume"] = command(f"resume {budget} --budget {budget + 200}")
+        assert costs["stats"].printed.count(b'"meta_gen"') > 10
+        return costs
+
+    small, large = use(FEW), benchmark.pedantic(use, (MANY,))
+    for name, cost in large.items():
+        work, against = f"`{name}`, {MANY:,} trainings", f"{FEW:,}"
+        ratio(cost.seconds, small[name].seconds, unit="s", work=work, against=against, target=5.5)
+        work = f"`{name}`'s memory then"
+        ratio(cost[1], small[name].megabytes, unit="MB", work=work, against=against, target=1.25)
 
 
 def test_ctrl_c(benchmark, rate, tmp_path):
@@ -43,8 +124,14 @@ def test_ctrl_c(benchmark, rate, tmp_path):
         return process.wait()
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # in case a shell left it ignored
-    with subprocess.Popen(COMMAND, cwd=tmp_path, stderr=subprocess.PIPE) as process:
+    words = [sys.executable, "-m", "rewardsmith", "evolve"]
+    with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.PIPE) as process:
         process.stderr.readline()  # the first line of progress
         assert benchmark.pedantic(stop) == 130
-    rate(benchmark.stats["min"], "s to stop")
-    assert benchmark.stats["min"] < 1
+    rate(
+        benchmark.stats["min"],
+        "s",
+        work="from Ctrl-C to exit, on the clock",
+        target=1,
+        steady=False,
+    )

@@ -1,15 +1,16 @@
 """Other levels cost no more per tick than District 01, and a long level is checked in seconds."""
 
-import time
-from itertools import count, islice, product
-
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.trial import Lab, as_schedule
+from bench.conftest import ONE_CORE, best_seconds
+from bench.trainings import together
+
+pytestmark = ONE_CORE
 
 TO_VGLC = str.maketrans(".#=^SCG", "-XS----")  # which has no platforms, spikes or marks
-ROUNDS = 3
+SHARING = 8  # candidates that train on each seed; a search's rounds have 3 to 33
+SEEDS = range(30)
 
 
 def imported(folder, rows):
@@ -17,38 +18,39 @@ def imported(folder, rows):
     return rs.read_level(file).level
 
 
-def tick_rate(task, seeds):
-    """Return the ticks a second of whole trainings on one thread, with the making of levels."""
-    start = time.process_time()
-    with Lab(task, 1) as lab:
-        lab.cross("search", {0: as_schedule({}, task.hand_tuned)}, seeds)
-    return lab.n_ticks / (time.process_time() - start)
+def against_district_01(benchmark, ratio, task, work, seeds, n_candidates=1):
+    """Time each seed once, so that no family has its levels ready."""
+    ours = benchmark.pedantic(together, (task, seeds, n_candidates)) / benchmark.stats["min"]
+    district = together(rs.skyline(), SEEDS) / best_seconds(
+        lambda: together(rs.skyline(), SEEDS), 1
+    )
+    ratio(ours, district, unit="ticks/s", work=work, against="District 01", target=0.8)
 
 
-@pytest.mark.parametrize(
-    ("kind", "length"), [("family", 200), *product(["generated", "imported"], [440, 5000])]
-)
-def test_ticks_a_second_against_district_01(benchmark, ratio, tmp_path, kind, length):
+@pytest.mark.parametrize("length", [440, 5000])
+@pytest.mark.parametrize("kind", ["generated", "imported"])
+def test_one_level(benchmark, ratio, tmp_path, kind, length):
     drawn = rs.generate_level(7, length=length)
-    levels = {"generated": drawn, "imported": imported(tmp_path, drawn.rows)}
-    task = rs.skyline(levels.get(kind, f"generated:3:{length}"))
-    ours, district, seeds = [], [], count()
+    task = rs.skyline(drawn if kind == "generated" else imported(tmp_path, drawn.rows))
+    against_district_01(benchmark, ratio, task, f"{kind}, {length:,} columns", SEEDS)
 
-    def one_round():
-        fresh = list(islice(seeds, 8))  # so a family makes a new level for every training
-        ours.append(tick_rate(task, fresh))
-        district.append(tick_rate(rs.skyline(), fresh))
 
-    benchmark.pedantic(one_round, rounds=ROUNDS)
-    ratio(max(ours), max(district), unit="ticks/s", target=0.8)
+@pytest.mark.parametrize(("length", "n_candidates"), [(200, 1), (5000, 1), (5000, SHARING)])
+def test_a_family(benchmark, ratio, length, n_candidates):
+    """The making and proving of each seed's level is counted."""
+    users = "every training" if n_candidates == 1 else f"every {n_candidates} trainings"
+    work = f"a family, {length:,} columns, a new level for {users}"
+    seeds = SEEDS if n_candidates == 1 else range(100, 110)
+    against_district_01(
+        benchmark, ratio, rs.skyline(f"generated:3:{length}"), work, seeds, n_candidates
+    )
 
 
 @pytest.mark.parametrize("status", ["cleared", "exhausted"])
-def test_checking_440_columns_takes_under_ten_seconds(benchmark, ratio, tmp_path, status):
-    rows = rs.generate_level(7, length=440).rows
+def test_checking_440_columns(benchmark, rate, tmp_path, status):
+    rows, work = rs.generate_level(7, length=440).rows, "`level check` on 440 columns"
     if status == "exhausted":  # the worst case: a wall at the very end
         rows = [row[:428] + "#" + row[429:] for row in ("." * 440,) * 4 + rows]
-    level = imported(tmp_path, rows)
-    start = time.process_time()
-    assert benchmark.pedantic(rs.solve, (level,)).status == status
-    ratio(1 / (time.process_time() - start), 1 / 10, unit="checks/s", target=1)
+        work += " with no route"
+    assert benchmark.pedantic(rs.solve, (imported(tmp_path, rows),), rounds=2).status == status
+    rate(benchmark.stats["min"], "s", work=work, target=10)

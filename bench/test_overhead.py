@@ -3,8 +3,10 @@
 import pytest
 
 import rewardsmith as rs
+from bench.conftest import ONE_CORE
 
-TARGET_SECONDS = 20e-6
+pytestmark = ONE_CORE
+
 GENERATIONS = 100
 BUDGET = 300
 
@@ -25,9 +27,9 @@ class Idle:
         return rs.Progress(1.0)
 
 
-@pytest.mark.parametrize("n_rewards", [4, 15])
+@pytest.mark.parametrize("n_rewards", [1, 4, 15, 30])
 @pytest.mark.parametrize("learner", [idle, Idle], ids=["function", "class"])
-def test_overhead_per_generation(benchmark, ratio, tmp_path_factory, learner, n_rewards):
+def test_overhead_per_generation(benchmark, rate, tmp_path_factory, learner, n_rewards):
     """A whole stored run with one worker: steering, breeding, the verdict and the database."""
     rewards = {f"term{index}": 1.0 for index in range(n_rewards)}
     task = rs.Task(learner, rewards=rewards, generations=GENERATIONS)
@@ -37,5 +39,8 @@ def test_overhead_per_generation(benchmark, ratio, tmp_path_factory, learner, n_
 
     result = benchmark.pedantic(run, rounds=3, warmup_rounds=1)
     assert result.verdict.mean == 1
-    rate = result.trainings * GENERATIONS / benchmark.stats["min"]
-    ratio(rate, 1 / TARGET_SECONDS, unit="generations/s", target=1)
+    each = benchmark.stats["min"] / (result.trainings * GENERATIONS)
+    work = (
+        f"a {'function' if learner is idle else 'class'}, {n_rewards} reward{'s' * (n_rewards > 1)}"
+    )
+    rate(1e6 * each, "µs a generation", work=work, target=20)

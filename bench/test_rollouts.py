@@ -5,11 +5,12 @@ import subprocess
 import sys
 import sysconfig
 
+import numba
 import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import best_seconds
+from bench.conftest import ONE_CORE, best_seconds
 from rewardsmith.kernels import ISA, core, usable
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
 from rewardsmith.learners.skyline import SKYLINE_NEAT
@@ -31,6 +32,20 @@ def train(kernels, n_trainings, n_generations):
     return cohort, progress[:, :, 5].sum()
 
 
+@numba.njit
+def square_and_add(count):
+    """Each turn waits for the last: on x86-64, three cycles to multiply and one to add."""
+    x = count
+    for _ in range(count):
+        x = x * x + 1
+    return x
+
+
+def cycles(seconds, count=20_000_000):
+    """Turn time into the core's own cycles, which a virtual machine will not count."""
+    return seconds * 4 * count / best_seconds(lambda: square_and_add(count), repeats=5)
+
+
 @pytest.fixture(scope="module")
 def scalar(tmp_path_factory, request):
     """The same source, built for one agent at a time and with the vectoriser off."""
@@ -44,29 +59,44 @@ def scalar(tmp_path_factory, request):
     return module
 
 
+@ONE_CORE
 @pytest.mark.parametrize("isa", usable())
 @pytest.mark.parametrize("n_trainings", [1, 8])
 def test_whole_trainings(benchmark, rate, isa, n_trainings):
     kernels = importlib.import_module(f"rewardsmith.kernels.{isa}._core")
     cohort, ticks = benchmark.pedantic(train, (kernels, n_trainings, 50), rounds=3)
     assert ticks == train(core, n_trainings, 50)[1]
-    rate(ticks / benchmark.stats["min"] / 1e6, f"M ticks/s, lanes {cohort.busy_share:.0%} busy")
+    who = "one training" if n_trainings == 1 else f"{n_trainings} trainings together"
+    rate(ticks / benchmark.stats["min"], "ticks/s", work=f"{who}, {isa}")
+    if isa == ISA:
+        rate(100 * cohort.busy_share, "%", work=f"{who}: lanes busy")
+        rate(cycles(benchmark.stats["min"]) / ticks, "cycles", work=f"{who}: a tick, all told")
 
 
+@ONE_CORE
 @pytest.mark.parametrize("n_populations", [1, 8])
-def test_lanes_against_one_agent_at_a_time(benchmark, ratio, scalar, n_populations):
+def test_lanes_against_one_agent_at_a_time(benchmark, ratio, rate, scalar, n_populations):
     """Generation 30 of one training, and of eight that are advanced together."""
     cohort, _ = train(core, n_populations, 30)
     genes = [each for index in range(n_populations) for each in cohort.genes(index)]
     ours, theirs = (each.Troupe(world(each), SHAPE, genes) for each in (core, scalar))
     outcomes = benchmark(ours.play, 0, 0)
     assert outcomes.tobytes() == theirs.play(0, 0).tobytes()
-    ticks = (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum() / 1e6
+    ticks = (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum()
     slow = best_seconds(lambda: theirs.play(0, 0), repeats=10)
-    ratio(ticks / benchmark.stats["min"], ticks / slow, unit=f"M ticks/s on {ISA}", target=4)
+    work = f"rollouts of {len(genes):,} evolved genomes"
+    ratio(
+        ticks / benchmark.stats["min"],
+        ticks / slow,
+        unit="ticks/s",
+        target=4,
+        work=work,
+        against="one agent at a time, not vectorised",
+    )
+    rate(cycles(benchmark.stats["min"]) / ticks, "cycles", work=f"{work}: a tick")
 
 
-def test_a_search_on_two_threads(benchmark, ratio):
+def test_a_search_on_two_threads(benchmark, ratio, rate):
     """The README's first command."""
 
     def search(workers):
@@ -75,5 +105,13 @@ def test_a_search_on_two_threads(benchmark, ratio):
     result = benchmark.pedantic(search, (2,), rounds=1)
     alone = search(1)
     assert result.stats == alone.stats
-    ticks = result.ticks / 1e6
-    ratio(ticks / result.seconds, ticks / alone.seconds, unit="M ticks/s", target=1.8)
+    work = "the README's first search on 2 threads"
+    ratio(
+        result.ticks / result.seconds,
+        alone.ticks / alone.seconds,
+        unit="ticks/s",
+        target=1.8,
+        work=work,
+        against="1 thread",
+    )
+    rate(result.seconds, "s", work=f"{work}, on the clock")

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import best_seconds
+from bench.conftest import ONE_CORE, best_seconds
 from bench.studies.hungry_thirsty import BEST_IN_THE_PAPER
 from rewardsmith.learners.tabular import LAYOUTS, hungry_thirsty_world
+
+pytestmark = ONE_CORE
 
 LIFE = 75_000
 
@@ -84,7 +86,14 @@ def test_train_q_learning_against_numpy(benchmark, ratio):
         assert q[0].max() == pytest.approx(0.99**7, abs=0.01)
     peer = best_seconds(lambda: [textbook_grid(seed) for seed in seeds])
     benchmark(lambda: [rs.train_q_learning(world, seed=seed) for seed in seeds])
-    ratio(len(seeds) / benchmark.stats["min"], len(seeds) / peer, unit="trainings/s", target=200)
+    ratio(
+        len(seeds) / benchmark.stats["min"],
+        len(seeds) / peer,
+        unit="trainings/s",
+        target=200,
+        work="`rs.train_q_learning` on an existing 5 × 5 world",
+        against="the textbook NumPy loop",
+    )
 
 
 def test_a_whole_search_against_numba(benchmark, ratio):
@@ -93,10 +102,17 @@ def test_a_whole_search_against_numba(benchmark, ratio):
     peer = n_lives * LIFE / best_seconds(lambda: textbook_lives(n_lives))
     result = benchmark.pedantic(lambda: rs.evolve(rs.hungry_thirsty(), workers=1), rounds=3)
     assert result.verdict.outcome == "better"
-    ratio(result.ticks / benchmark.stats["min"], peer, unit="steps/s", target=2)
+    ratio(
+        result.ticks / benchmark.stats["min"],
+        peer,
+        unit="steps/s",
+        target=2,
+        work="a whole Hungry-Thirsty search",
+        against="that loop compiled by Numba",
+    )
 
 
-def test_a_million_cells(benchmark):
+def test_a_million_cells(benchmark, rate):
     def train_and_solve():
         world = rs.GridWorld((1000, 1000))
         return rs.train_q_learning(world), rs.value_iteration(world)
@@ -104,3 +120,4 @@ def test_a_million_cells(benchmark):
     q, solution = benchmark.pedantic(train_and_solve, rounds=1)
     assert q.shape == (1_000_000, 4)
     assert solution.values[0] == pytest.approx(0.99**1997, rel=1e-9, abs=0)
+    rate(benchmark.stats["min"], "s", work="a 1,000 × 1,000 grid: built, trained on and solved")

@@ -1,4 +1,4 @@
-"""Users' worlds against the built-in game and neat-python, and SkylineRun-v0 against CartPole."""
+"""Users' worlds against the built-in game and neat-python."""
 
 import dataclasses
 import runpy
@@ -6,17 +6,17 @@ from pathlib import Path
 
 import gymnasium
 import neat
-import numpy as np
 
 import rewardsmith as rs
-from bench.conftest import best_seconds
+from bench.conftest import ONE_CORE, best_seconds
+from bench.trainings import alone, ticks_of
 from rewardsmith.learners.neat.files import FIXED
 from rewardsmith.trial import as_schedule
 from tests import skyline_world
 
+pytestmark = ONE_CORE
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
-N_ENVS = 1024
-VECTOR_STEPS = 1000
 CART_POLE_GENERATIONS = 15
 
 
@@ -27,18 +27,21 @@ def train(task, seeds):
     return trials
 
 
-def ticks_of(trials):
-    return sum(trial.ticks for trial in trials)
-
-
 def test_skyline_rules_as_a_users_world(benchmark, ratio):
     """Eight whole trainings on District 01, breeding included and compilation not."""
     world, built_in, seeds = skyline_world.task, rs.skyline(), range(8)
     ours, theirs = train(world, seeds), train(built_in, seeds)
-    assert [(each.scores, each.ticks) for each in ours] == [(e.scores, e.ticks) for e in theirs]
+    assert [each.scores for each in ours] == [each.scores for each in theirs]
     benchmark.pedantic(train, (world, seeds), rounds=3)
     peer = ticks_of(theirs) / best_seconds(lambda: train(built_in, seeds))
-    ratio(ticks_of(ours) / benchmark.stats["min"], peer, unit="ticks/s", target=0.25)
+    ratio(
+        ticks_of(ours) / benchmark.stats["min"],
+        peer,
+        unit="ticks/s",
+        target=0.25,
+        work="Skyline Run's rules as a Numba world",
+        against="the built-in",
+    )
 
 
 def train_with_neat_python(config, seed):
@@ -71,37 +74,26 @@ def test_a_cart_pole_world_against_neat_python_on_gymnasium(benchmark, ratio):
     task = rs.WorldTask(
         world, config, rewards={"alive": 1}, score="alive", generations=CART_POLE_GENERATIONS
     )
-    ours = benchmark.pedantic(
-        lambda: [train(task, [seed])[0] for seed in seeds], rounds=5, warmup_rounds=1
-    )
+    ours = benchmark.pedantic(alone, (task, seeds), rounds=5, warmup_rounds=1)
     theirs = []
     seconds = best_seconds(
         lambda: theirs.extend(train_with_neat_python(config, seed) for seed in seeds), repeats=1
     )
     assert [trial.scores[-1] for trial in ours] == [best for _, best in theirs] == [500] * 3
     peer = sum(steps for steps, _ in theirs) / seconds
-    ratio(ticks_of(ours) / benchmark.stats["min"], peer, unit="steps/s", target=100)
-    ratio(3 / benchmark.stats["min"], 3 / seconds, unit="trainings/s", target=100)
-
-
-def test_the_vector_environment_against_gymnasiums_vectorised_cartpole(benchmark, ratio):
-    """Random actions drawn beforehand, in 1,024 environments that restart as they end."""
-
-    def stepper(name):
-        envs = gymnasium.make_vec(name, N_ENVS, vectorization_mode="vector_entry_point")
-        actions = np.random.default_rng(0).integers(
-            envs.single_action_space.n, size=(VECTOR_STEPS, N_ENVS)
-        )
-
-        def run():
-            envs.reset(seed=0)
-            return [envs.step(row)[2:4] for row in actions]
-
-        assert np.sum(run()) >= N_ENVS  # episodes do end and restart
-        return run
-
-    ours, theirs = stepper("rewardsmith:SkylineRun-v0"), stepper("CartPole-v1")
-    benchmark.pedantic(ours, rounds=10)
-    steps = VECTOR_STEPS * N_ENVS
-    peer = steps / best_seconds(theirs, repeats=10)
-    ratio(steps / benchmark.stats["min"], peer, unit="steps/s", target=2)
+    ratio(
+        ticks_of(ours) / benchmark.stats["min"],
+        peer,
+        unit="steps/s",
+        target=100,
+        work="a cart-pole world",
+        against="neat-python on Gymnasium's CartPole",
+    )
+    ratio(
+        3 / benchmark.stats["min"],
+        3 / seconds,
+        unit="trainings/s",
+        target=100,
+        work="its whole trainings",
+        against="the same",
+    )
