@@ -163,6 +163,7 @@ cdef void unload_lane(Lanes* lanes, int lane) noexcept nogil:
             remove_term(lanes, place)
     for row in range(n_rows):
         lanes.block.kind[row * width + lane] = 0
+        lanes.block.bias[row * width + lane] = 0  # or an idle runner would go on dying
     lanes.n_used[lane] = lanes.n_hidden[lane] = 0
     lanes.n_changed = max(lanes.n_changed, n_rows)
 

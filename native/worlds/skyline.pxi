@@ -8,6 +8,9 @@ cdef extern from *:
     # Nothing else points into such an array, so a lane loop need not check that on every tick.
     ctypedef float* OwnFloats "float* __restrict"
 
+cdef enum:
+    ONE_DEATH = LANES  # more than any lane's number
+
 
 cdef struct Course:
     int* table  # the levels' tables, end to end
@@ -67,17 +70,20 @@ cdef inline void hold_actions(
     """Play the ticks from one decision to the next. Without `lives`, none is ever skipped."""
     cdef int* table = course.table
     cdef int[LANES] words
-    cdef int lane, any_died
+    cdef int lane, died, first, stop
     for _ in range(course.hold):
-        any_died = False
+        died = 0
         if lives:
             for lane in range(width):
                 watch(runners, lives, lane)
         for lane in range(width):
             move(runners, lane)
-            any_died |= runners.respawning[lane]
-        if any_died:
-            for lane in range(width):
+            died += -runners.respawning[lane] & (ONE_DEATH + lane)
+        if died:
+            # Mostly one has died, and then the sum says which.
+            first = died - ONE_DEATH if died < 2 * ONE_DEATH else 0
+            stop = first + 1 if died < 2 * ONE_DEATH else width
+            for lane in range(first, stop):
                 if lives:
                     skip_repeats(runners, lives, lane, course.hold)
                 respawn(runners, lane, table)
