@@ -15,7 +15,7 @@ _FIGURES = pytest.StashKey[list[Figure]]()
 _INCOMPLETE = pytest.StashKey[set[str]]()
 
 
-def best_seconds(work, repeats=3, clock=time.process_time):
+def best_seconds(work, repeats=3, clock=time.perf_counter):
     """Return the shortest of several timings of `work()`."""
     timings = []
     for _ in range(repeats):
@@ -23,6 +23,11 @@ def best_seconds(work, repeats=3, clock=time.process_time):
         work()
         timings.append(clock() - start)
     return min(timings)
+
+
+def core_seconds(work, repeats=3):
+    """Return the least processor time, to go with `ONE_CORE`."""
+    return best_seconds(work, repeats, time.process_time)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from rewardsmith.kernels import ISA
 
 SAVED = Path(__file__).with_name("saved.json")
 PAGES = sorted((Path(__file__).parents[1] / "docs").glob("*.md"))
-TABLE = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+TABLE = re.compile(r"(<!-- (machine|test_\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 TOLERANCE = 1.25  # how much worse than its saved value a figure may be, before that is a drop
 COSTS = ("s", "ms", "µs", "MB", "cycles")  # of a figure in these units, less is better
@@ -89,7 +89,8 @@ class Run(msgspec.Struct):
 
     def update(self, fresh, whole):
         """Take a newer run's figures. The tables named in ``whole`` keep none of their old rows."""
-        self.machine = fresh.machine
+        if fresh.machine != self.machine:
+            self.machine, self.tables = fresh.machine, {}
         for table, figures in fresh.tables.items():
             kept = [] if table in whole else self.tables.get(table, [])
             self.tables[table] = list({each.work: each for each in kept + figures}.values())
@@ -101,7 +102,7 @@ class Run(msgspec.Struct):
         texts["machine"] = f"{self.machine}.\n"
 
         def fill(found):
-            return found[1] + texts[found[2]] + found[3] if found[2] in texts else found[0]
+            return found[1] + texts.get(found[2], "Not measured on this machine.\n") + found[3]
 
         for page in PAGES:
             page.write_text(TABLE.sub(fill, page.read_text("utf-8")), "utf-8")

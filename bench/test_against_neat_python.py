@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.peer import (
     CLASSES,
     SHARED_SKYLINE,
@@ -171,7 +171,7 @@ def test_activating_one_network_on_a_list(request, benchmark, ratio, config):
             network.activate(inputs)
 
     benchmark.pedantic(call, (ours,), rounds=20)
-    peer_seconds = best_seconds(lambda: call(theirs), repeats=5)
+    peer_seconds = core_seconds(lambda: call(theirs), repeats=5)
     n_calls = len(samples)
     ratio(
         n_calls / benchmark.stats["min"],

@@ -3,7 +3,7 @@
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import together
 
 pytestmark = ONE_CORE
@@ -21,7 +21,7 @@ def imported(folder, rows):
 def against_district_01(benchmark, ratio, task, work, seeds, n_candidates=1):
     """Time each seed once, so that no family has its levels ready."""
     ours = benchmark.pedantic(together, (task, seeds, n_candidates)) / benchmark.stats["min"]
-    district = together(rs.skyline(), SEEDS) / best_seconds(
+    district = together(rs.skyline(), SEEDS) / core_seconds(
         lambda: together(rs.skyline(), SEEDS), 1
     )
     ratio(ours, district, unit="ticks/s", work=work, against="District 01", target=0.8)

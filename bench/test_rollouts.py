@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from rewardsmith.kernels import ISA, core, usable
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
 from rewardsmith.learners.skyline import SKYLINE_NEAT
@@ -43,7 +43,7 @@ def square_and_add(count):
 
 def cycles(seconds, count=20_000_000):
     """Turn time into the core's own cycles, which a virtual machine will not count."""
-    return seconds * 4 * count / best_seconds(lambda: square_and_add(count), repeats=5)
+    return seconds * 4 * count / core_seconds(lambda: square_and_add(count), repeats=5)
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +83,7 @@ def test_lanes_against_one_agent_at_a_time(benchmark, ratio, rate, scalar, n_pop
     outcomes = benchmark(ours.play, 0, 0)
     assert outcomes.tobytes() == theirs.play(0, 0).tobytes()
     ticks = (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum()
-    slow = best_seconds(lambda: theirs.play(0, 0), repeats=10)
+    slow = core_seconds(lambda: theirs.play(0, 0), repeats=10)
     work = f"rollouts of {len(genes):,} evolved genomes"
     ratio(
         ticks / benchmark.stats["min"],

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import alone, ticks_of, together
 from rewardsmith.learners.skyline import SKYLINE_NEAT
 
@@ -30,7 +30,7 @@ def seeds_for(task, n_genomes=GENOMES):
 
 def usual_rate():
     task = skyline()
-    return together(task, seeds_for(task)) / best_seconds(lambda: together(task, seeds_for(task)))
+    return together(task, seeds_for(task)) / core_seconds(lambda: together(task, seeds_for(task)))
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_ask_and_tell(benchmark, ratio, population):
     ours = benchmark.pedantic(evolve, (population,), rounds=2) / benchmark.stats["min"]
     ratio(
         ours,
-        evolve(150) / best_seconds(lambda: evolve(150), repeats=2),
+        evolve(150) / core_seconds(lambda: evolve(150), repeats=2),
         unit="genomes/s",
         work=f"`rs.Neat` on 100 samples, population {population:,}",
         against="population 150",

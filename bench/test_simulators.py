@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import alone, ticks_of, together
 
 pytestmark = ONE_CORE
@@ -76,7 +76,7 @@ def breakout_rate(binding, n_envs, frameskip):
             actions[:] = row
             binding.vec_step(envs)
 
-    seconds = best_seconds(run)
+    seconds = core_seconds(run)
     assert binding.vec_log(envs)["score"] > 0  # games were played to their end, and bricks broken
     binding.vec_close(envs)
     return N_STEPS / seconds
@@ -92,12 +92,12 @@ def ours(benchmark):
     assert together(task, SEEDS) == ticks
     return {
         "a whole training": ticks / benchmark.stats["min"],
-        "ten in a search": ticks / best_seconds(lambda: together(task, SEEDS), repeats=5),
+        "ten in a search": ticks / core_seconds(lambda: together(task, SEEDS), repeats=5),
     }
 
 
 def test_against_gymnasiums_vectorised_cartpole(ours, ratio):
-    peer = N_STEPS / best_seconds(vector_stepper("CartPole-v1"), repeats=10)
+    peer = N_STEPS / core_seconds(vector_stepper("CartPole-v1"), repeats=10)
     for work, value in ours.items():
         labels = {"work": f"{work}, to CartPole", "against": "Gymnasium, 1,024 environments"}
         ratio(value, peer, unit="ticks/s", target=2, **labels)
@@ -114,6 +114,6 @@ def test_against_pufferlibs_breakout(bindings, ours, ratio):
 
 def test_our_own_vector_environment_against_cartpole(benchmark, ratio):
     benchmark.pedantic(vector_stepper("rewardsmith:SkylineRun-v0"), rounds=10)
-    peer = N_STEPS / best_seconds(vector_stepper("CartPole-v1"), repeats=10)
+    peer = N_STEPS / core_seconds(vector_stepper("CartPole-v1"), repeats=10)
     labels = {"work": "`SkylineRun-v0`, no policy", "against": "CartPole, 1,024 environments each"}
     ratio(N_STEPS / benchmark.stats["min"], peer, unit="steps/s", target=2, **labels)

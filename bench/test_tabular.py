@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.studies.hungry_thirsty import BEST_IN_THE_PAPER
 from rewardsmith.learners.tabular import LAYOUTS, hungry_thirsty_world
 
@@ -84,7 +84,7 @@ def test_train_q_learning_against_numpy(benchmark, ratio):
     world, seeds = rs.GridWorld(), range(10)
     for q in textbook_grid(0), rs.train_q_learning(world, seed=0):
         assert q[0].max() == pytest.approx(0.99**7, abs=0.01)
-    peer = best_seconds(lambda: [textbook_grid(seed) for seed in seeds])
+    peer = core_seconds(lambda: [textbook_grid(seed) for seed in seeds])
     benchmark(lambda: [rs.train_q_learning(world, seed=seed) for seed in seeds])
     ratio(
         len(seeds) / benchmark.stats["min"],
@@ -99,7 +99,7 @@ def test_train_q_learning_against_numpy(benchmark, ratio):
 def test_a_whole_search_against_numba(benchmark, ratio):
     n_lives = 360
     assert np.mean(textbook_lives(n_lives)) == pytest.approx(7700, rel=0.15)
-    peer = n_lives * LIFE / best_seconds(lambda: textbook_lives(n_lives))
+    peer = n_lives * LIFE / core_seconds(lambda: textbook_lives(n_lives))
     result = benchmark.pedantic(lambda: rs.evolve(rs.hungry_thirsty(), workers=1), rounds=3)
     assert result.verdict.outcome == "better"
     ratio(

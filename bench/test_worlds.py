@@ -8,7 +8,7 @@ import gymnasium
 import neat
 
 import rewardsmith as rs
-from bench.conftest import ONE_CORE, best_seconds
+from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import alone, ticks_of
 from rewardsmith.learners.neat.files import FIXED
 from rewardsmith.trial import as_schedule
@@ -33,7 +33,7 @@ def test_skyline_rules_as_a_users_world(benchmark, ratio):
     ours, theirs = train(world, seeds), train(built_in, seeds)
     assert [each.scores for each in ours] == [each.scores for each in theirs]
     benchmark.pedantic(train, (world, seeds), rounds=3)
-    peer = ticks_of(theirs) / best_seconds(lambda: train(built_in, seeds))
+    peer = ticks_of(theirs) / core_seconds(lambda: train(built_in, seeds))
     ratio(
         ticks_of(ours) / benchmark.stats["min"],
         peer,
@@ -76,7 +76,7 @@ def test_a_cart_pole_world_against_neat_python_on_gymnasium(benchmark, ratio):
     )
     ours = benchmark.pedantic(alone, (task, seeds), rounds=5, warmup_rounds=1)
     theirs = []
-    seconds = best_seconds(
+    seconds = core_seconds(
         lambda: theirs.extend(train_with_neat_python(config, seed) for seed in seeds), repeats=1
     )
     assert [trial.scores[-1] for trial in ours] == [best for _, best in theirs] == [500] * 3

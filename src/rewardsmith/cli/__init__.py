@@ -4,12 +4,28 @@ A command imports the library only when it runs, so that ``--help`` is quick.
 """
 
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _train
 
+
+class _Group(TyperGroup):
+    """Spares a command's ``--help`` the import of pydantic, which takes as long as all the rest.
+
+    Typer validates a group's own ``--help`` with pydantic unless its value is a bool.
+    """
+
+    def get_help_option(self, ctx: Any) -> Any:
+        if option := super().get_help_option(ctx):
+            option.default = False
+        return option
+
+
 app = typer.Typer(
+    cls=_Group,
     help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
     add_completion=False,
     no_args_is_help=True,
@@ -26,7 +42,7 @@ app.command()(_train.train)
 app.command()(_compare.compare)
 app.command()(_export.export)
 app.command()(_gridworld.gridworld)
-app.add_typer(_level.app, name="level")
+app.add_typer(_level.app, name="level", cls=_Group)
 
 
 def main() -> None:
