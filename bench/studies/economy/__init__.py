@@ -1,0 +1,1 @@
+"""What each search gains for the trainings that it spends; see `__main__`."""
