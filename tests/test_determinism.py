@@ -12,9 +12,9 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.kernels import usable
 
-SMOKE = "945a4499cb59222917b37b448a42c077"
-# Rounds, duels, another skill, and networks that use every part of the engine.
-ROUNDS = "2e2ae137ae857c4f78750d4bfa927b25"
+SMOKE = "d1a530d2f0ea8c5b48ce32a71e12db78"
+# The model, rounds, duels, another skill, and networks that use every part of the engine.
+ROUNDS = "4dac1cd9725e25a5d6b659219b88833e"
 
 PRINT_HASHES = """
 from rewardsmith.kernels import ISA

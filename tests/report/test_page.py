@@ -11,6 +11,7 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.evidence import number
+from rewardsmith.learners.skyline import SKILLS
 from rewardsmith.search import Observer
 from rewardsmith.tasks import BUILT_IN, SkylineTask, find_task
 from tests.report.pages import HOSTILE, Page, learner
@@ -90,9 +91,11 @@ def test_a_training_that_does_not_repeat_is_not_shown(skyline_run, monkeypatch):
 
 
 def test_a_replay_that_ends_otherwise_is_refused(skyline_run, monkeypatch):
-    monkeypatch.setattr("rewardsmith.learners.skyline._replay.SKILLS", {"skilled": 60})
+    report = rs.Report(skyline_run.path)
+    _ = report.rerun
+    monkeypatch.setitem(SKILLS, "skilled", 60)
     with pytest.raises(ValueError, match="not the recorded Outcome"):
-        _ = rs.Report(skyline_run.path).replays
+        _ = report.replays
 
 
 def test_a_users_task_file_is_never_run(tmp_path):
@@ -166,7 +169,7 @@ def test_a_run_with_only_its_database_is_repeated_by_verify(user_run, tmp_path):
 
 
 def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
-    task = rs.skyline("generated:1:60", population=10, horizon=2)
+    task = rs.skyline("generated:3:60", population=20, horizon=2)
     rs.evolve(task, budget=20, workers=1, out=tmp_path)
     report = rs.Report(tmp_path)
     assert report.replays["baseline"].level == task.level_for(report.rerun.seed)

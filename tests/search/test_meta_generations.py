@@ -134,27 +134,36 @@ def test_rounds_drop_the_worst_and_pair_margins_over_the_seeds_that_were_run(noi
         for n_controllers, more in plan.rounds:
             field, n_seeds = field[:n_controllers], n_seeds + more
             seeds = stats.inner_seeds[:n_seeds]
-            assert {each for each in trainings if seeds[-1] in trainings[each]} == {0, *field}
+            ran = {each for each in trainings if seeds[-1] in trainings[each]}
+            assert {0, *field} <= ran
+            assert len(ran - {0, *field}) <= (n_seeds > more)  # the champion may join in
             field.sort(key=lambda each, seeds=seeds: -margin(each, seeds))
         assert stats.margin == pytest.approx(margin(field[0], stats.inner_seeds))
 
 
 def test_the_title_changes_hands_only_on_fresh_seeds_that_both_ran(noisy):
     result, log = noisy
-    n_changes = 0
-    for stats, trainings in list(zip(result.stats, log.meta_gens, strict=True))[1:]:
-        if stats.champion_meta_gen == stats.meta_gen:
-            n_changes += 1
-            fresh = trainings[0].keys() - set(stats.inner_seeds)
-            duel = {
-                candidate: fmean(each[seed].objective for seed in fresh)
-                for candidate, each in trainings.items()
-                if fresh <= each.keys()
-            }
-            assert len(duel) == 3
-            assert stats.champion_baseline_fitness == pytest.approx(duel.pop(0))
-            assert stats.best_meta_fitness == pytest.approx(max(duel.values()))
-    assert n_changes
+    first_round = rs.evolve(synthetic(planted_gain), budget=1000, dry_run=True).rounds[0].seeds
+    holder, n_changes = None, 0
+    for stats, trainings in zip(result.stats, log.meta_gens, strict=True):
+
+        def score(candidate, seeds, trainings=trainings):
+            return fmean(trainings[candidate][seed].objective for seed in seeds)
+
+        early, fresh = stats.inner_seeds[:first_round], stats.inner_seeds[first_round:]
+        entrants = [each for each in trainings if each and early[0] in trainings[each]]
+        if holder is None:
+            finished = [each for each in entrants if fresh[0] in trainings[each]]
+            holder = max(finished, key=lambda each: score(each, stats.inner_seeds))
+            continue
+        challenger = max(entrants, key=lambda each: score(each, early))
+        wins = score(challenger, fresh) > score(holder, fresh)
+        assert (stats.champion_meta_gen == stats.meta_gen) == wins
+        if wins:
+            holder, n_changes = challenger, n_changes + 1
+            assert stats.champion_baseline_fitness == pytest.approx(score(0, fresh))
+            assert stats.best_meta_fitness == pytest.approx(score(holder, fresh))
+    assert 0 < n_changes < len(result.stats) - 1
 
 
 def test_validation_picks_the_controller_and_the_test_seeds_are_used_once(noisy):

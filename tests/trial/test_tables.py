@@ -17,12 +17,12 @@ REWARDS = {"speed": 1.0, "energy": -0.1}
 WRITTEN = rs.Table({0: {"speed": 1.5, "energy": -0.1}, 10: {"energy": -0.4}})
 
 
-def recording_task(log, generations=7):
+def recording_task(log, generations=7, effect=1):
     def train(trial):
         used = log[trial.name] = []
         for generation in range(trial.generations):
             used.append(trial.rewards)
-            trial.report(trial.rewards["speed"] * generation + trial.seed % 5)
+            trial.report(trial.rewards["speed"] ** effect * generation + trial.seed % 5)
 
     return rs.Task(train, rewards=REWARDS, generations=generations, period=3)
 
@@ -45,7 +45,7 @@ def test_a_saved_controller_steers_a_plain_loop_as_it_did_a_trial_and_beyond(tmp
 
 def test_the_export_is_the_mean_over_validation_and_compare_tests_it(command, tmp_path):
     log = {}
-    task = recording_task(log)
+    task = recording_task(log, effect=0)  # the finalists tie, and the first reacts to its scores
     result = rs.evolve(task, budget=100, out=tmp_path / "run")
     with rs.Run(tmp_path / "run") as run:
         chosen = "validation", run.conclusions[-1].candidate

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import rewardsmith as rs
+from rewardsmith.search import Study, plan_for, plan_to_pick
 from rewardsmith.trial import BaseTask, Lab, Stream, seeds_from
 from tests.synthetic import drifting
 
@@ -44,7 +45,15 @@ def score(case, schedule, seed):
 def answers(case, method, seed, budgets):
     task = CASES[case].task
     with Lab(task, 1) as lab:
-        yield from PEERS[method].answers(lab, seed, budgets)
+        if method in PEERS:
+            yield from PEERS[method].answers(lab, seed, budgets)
+            return
+        for budget in budgets:
+            plan = plan_to_pick(budget, needs_pilot=task.scale(seed) is None)
+            study, before = Study(lab, seed, search=method), lab.n_trainings
+            study.run_stage(plan_for(method, task, plan), budget)
+            assert lab.n_trainings - before <= budget
+            yield budget, study.conclusions[-1].controller
 
 
 def read(path):

@@ -27,6 +27,7 @@ class Peer(NamedTuple):
     n_seeds: int
     pruner: Callable = NopPruner
     run_off: bool = True
+    squared: bool = False  # whether it draws the signed root of a reward that starts at zero
 
     def answers(self, lab, seed, budgets):
         """Yield each budget and the rewards picked with it. One study serves all the budgets."""
@@ -53,6 +54,9 @@ class Peer(NamedTuple):
     def _try(self, study, lab, seeds):
         trial = study.ask()
         rewards = {name: suggest(trial, name, each) for name, each in lab.task.rewards.items()}
+        for name, each in lab.task.rewards.items():
+            if self.squared and not each.value:
+                rewards[name] *= abs(rewards[name])
         if self.pruner is NopPruner:
             scores = train(lab, rewards, seeds)
         else:
@@ -92,6 +96,7 @@ PEERS = {
     "random, 4 seeds": Peer(RandomSampler, 4),
     "TPE, 1 seed": Peer(TPESampler, 1),
     "TPE, 4 seeds": Peer(TPESampler, 4),
+    "TPE, 4 seeds, our axes": Peer(TPESampler, 4, squared=True),
     "TPE, 12 seeds": Peer(TPESampler, 12),
     "TPE, 12 seeds, no run-off": Peer(TPESampler, 12, run_off=False),
     "TPE, 24 seeds, halving": Peer(TPESampler, 24, halving),

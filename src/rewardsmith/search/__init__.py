@@ -1,7 +1,7 @@
 """The outer loop: a search proposes controllers, validation picks one, and a test judges it."""
 
 from ._observer import Observer, Timetable
-from ._plan import MIN_BUDGET, SMOKE_PLAN, VERDICT_BUDGET, Plan, make_plan
+from ._plan import MIN_BUDGET, SMOKE_PLAN, VERDICT_BUDGET, Plan, make_plan, plan_to_pick
 from ._records import Conclusion, MetaGenStats
 from ._searches import DEFAULT_SEARCH, SEARCHES, plan_for
 from ._study import Study
@@ -21,6 +21,7 @@ __all__ = [
     "Timetable",
     "make_plan",
     "plan_for",
+    "plan_to_pick",
 ]
 
 SEARCH_VERSION = 2  # raised by any change to the bytes of a search or of a trial's steering

@@ -5,62 +5,37 @@ from itertools import islice
 from statistics import fmean
 
 from rewardsmith.evidence import n_failures, objectives
-from rewardsmith.trial import Job, Lab, Schedule, Training
+from rewardsmith.trial import Lab, Schedule, Training
 
 from ._plan import Round
 
 BASELINE = 0
 
 
-class Race:
-    """Each candidate has trained on the first so many of ``seeds``, and the baseline on all."""
+class Standings:
+    """Each candidate has trained on the first so many of some seeds, and the baseline on all."""
 
-    def __init__(
-        self,
-        lab: Lab,
-        baseline: Schedule,
-        entrants: Mapping[int, Schedule],
-        rounds: Sequence[Round],
-        seeds: Iterator[int],
-    ) -> None:
-        """Run the race."""
-        self._lab = lab
-        self._schedules = {BASELINE: baseline, **entrants}
-        self._objectives: dict[int, list[float]] = {}
-        self.trainings: dict[int, list[Training]] = {each: [] for each in self._schedules}
-        self.seeds = list(islice(seeds, sum(each.seeds for each in rounds)))
-        self.ranking = list(entrants)  # best first
-        n_seeds = 0
-        for n_controllers, more in rounds:
-            n_seeds += more
-            self._run_round(n_controllers, n_seeds)
-
-    def _run_round(self, n_controllers: int, n_seeds: int) -> None:
-        """Bring the leaders up to so many seeds, and rank them anew."""
-        leaders = self.ranking[:n_controllers]
-        # The baseline runs all of its seeds at once, which leaves batches that split evenly.
-        wanted = {BASELINE: len(self.seeds)} | dict.fromkeys(leaders, n_seeds)
-        jobs = [
-            Job("search", candidate, self._schedules[candidate], seed)
-            for candidate, count in wanted.items()
-            for seed in self.seeds[len(self.trainings[candidate]) : count]
-        ]
-        for job, training in zip(jobs, self._lab.run(jobs), strict=True):
-            self.trainings[job.candidate].append(training)
-        filled = objectives(list(self.trainings.values()), self._lab.task.sign)
-        self._objectives = dict(zip(self.trainings, filled, strict=True))
-        # The sort is stable, so a tie goes to whoever was ahead, or entered first.
-        self.ranking[:n_controllers] = sorted(
-            leaders, key=lambda each: (n_failures(self.trainings[each]), -self.margin(each))
+    def __init__(self, trainings: Mapping[int, list[Training]], sign: int) -> None:
+        self.trainings = trainings
+        self._sign = sign
+        self._objectives = dict(
+            zip(trainings, objectives([*trainings.values()], sign), strict=True)
         )
 
     def fitness(self, candidate: int) -> float:
         return fmean(self._objectives[candidate])
 
+    def margins(self, candidate: int) -> list[float]:
+        """Return the gain over the baseline on each seed that this candidate ran."""
+        pairs = zip(self._objectives[candidate], self._objectives[BASELINE], strict=False)
+        return [self._sign * (ours - theirs) for ours, theirs in pairs]
+
     def margin(self, candidate: int) -> float:
-        """Return the gain over the baseline, on the seeds that this candidate ran."""
-        paired = fmean(self._objectives[BASELINE][: len(self.trainings[candidate])])
-        return self._lab.task.sign * (self.fitness(candidate) - paired) + 0.0
+        return fmean(self.margins(candidate)) + 0.0
+
+    def ranked(self, candidates: Sequence[int]) -> list[int]:
+        """Return candidates of equally many seeds, best first. A tie keeps their order."""
+        return sorted(candidates, key=lambda x: (n_failures(self.trainings[x]), -self.margin(x)))
 
     def n_clears(self, candidate: int) -> int:
         return sum(each.first_clear is not None for each in self.trainings[candidate])
@@ -73,3 +48,41 @@ class Race:
             for trainings in self.trainings.values()
             for ours, theirs in zip(trainings, self.trainings[BASELINE], strict=False)
         )
+
+
+class Race:
+    """Rounds of trainings, each of which is one batch.
+
+    Attributes:
+        rounds: Each round's own standings.
+        overall: The entrants' standings over all the seeds that they ran.
+        ranking: The entrants, best first. One that was dropped ranks below all that went on.
+        challenger: The leader as the last round began, which was therefore not picked on its seeds.
+    """
+
+    def __init__(
+        self,
+        lab: Lab,
+        baseline: Schedule,
+        entrants: Mapping[int, Schedule],
+        rounds: Sequence[Round],
+        seeds: Iterator[int],
+        guests: Mapping[int, Schedule],
+    ) -> None:
+        """Run the race. ``guests`` join the last round without being ranked."""
+        self.seeds: list[int] = []
+        self.rounds: list[Standings] = []
+        self.ranking = list(entrants)
+        trainings: dict[int, list[Training]] = {each: [] for each in (BASELINE, *entrants)}
+        for number, (n_controllers, n_seeds) in enumerate(rounds, 1):
+            leaders = self.ranking[:n_controllers]
+            self.challenger = leaders[0]
+            field = {BASELINE: baseline} | {each: entrants[each] for each in leaders}
+            self.seeds += islice(seeds, n_seeds)
+            joined = {**field, **guests} if number == len(rounds) else field
+            done = lab.cross("search", joined, self.seeds[-n_seeds:])
+            self.rounds.append(Standings(done, lab.task.sign))
+            for each in field:
+                trainings[each] += done[each]
+            self.overall = Standings(trainings, lab.task.sign)
+            self.ranking[:n_controllers] = self.overall.ranked(leaders)

@@ -45,7 +45,7 @@ def plan_for(search: str, task: BaseTask, plan: Plan, earlier: Plan | None = Non
     """
     if _checks.choice("search", search, SEARCHES) == "pbt":
         task.check_copying()
-    if search == DEFAULT_SEARCH or not plan.finalists:  # a smoke run is the same size for all
+    if search == DEFAULT_SEARCH or plan.is_smoke:  # a smoke run is the same size for all
         return plan
     return plan_pbt(plan) if search == "pbt" else plan_constants(plan, earlier)
 

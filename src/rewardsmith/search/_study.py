@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import fmean
 
 from rewardsmith.evidence import Pairs, Verdict, n_failures, objectives, reach_verdict
-from rewardsmith.trial import Controller, Lab, Stream, Training, as_schedule, seeds_from
+from rewardsmith.trial import Controller, Job, Lab, Stream, Training, as_schedule, seeds_from
 
 from ._observer import Observer
 from ._pilot import find_scale
@@ -71,7 +71,7 @@ class Study:
         """Return the finalist that does best on the validation seeds, with those trainings."""
         champion = search.champion
         assert champion is not None  # a first stage has at least one meta-generation
-        if not plan.finalists:
+        if plan.is_smoke:
             return champion.candidate, champion.controller, champion.trainings
         finalists = {each.candidate: each.controller for each in self.conclusions[-1:]}
         for candidate, controller in search.finalists():
@@ -97,20 +97,27 @@ class Study:
         remedy: str,
     ) -> Verdict:
         lab, task = self._lab, self._lab.task
-        sides = {candidate: controller, BASELINE: as_schedule({}, task.hand_tuned)}
-        later = lab.cross(
-            "persistence", sides, list(islice(self._later_seeds, plan.persistence_seeds))
-        )
+        baseline, average = (as_schedule(each, task.hand_tuned) for each in ({}, constants))
+        later_seeds = list(islice(self._later_seeds, plan.persistence_seeds))
         seeds = list(islice(self._test_seeds, plan.test_seeds))
-        test = lab.cross("test", sides, seeds)
-        average = {CONSTANTS: as_schedule(constants, task.hand_tuned)}
-        control = lab.cross("control", average, seeds[: plan.control_seeds])[CONSTANTS]
+        sides = [
+            ("persistence", candidate, controller, later_seeds),
+            ("persistence", BASELINE, baseline, later_seeds),
+            ("test", candidate, controller, seeds),
+            ("test", BASELINE, baseline, seeds),
+            ("control", CONSTANTS, average, seeds[: plan.control_seeds]),
+        ]
+        # No side waits for another, so they are one batch, which keeps many workers busy.
+        done = iter(lab.run([Job(*side[:3], seed) for side in sides for seed in side[3]]))
+        later, later_baseline, test, test_baseline, control = (
+            list(islice(done, len(side[3]))) for side in sides
+        )
         return reach_verdict(
-            Pairs(test[candidate], test[BASELINE], task.sign),
+            Pairs(test, test_baseline, task.sign),
             remedy=remedy,
             look=1 + sum(each.verdict is not None for each in self.conclusions),
-            later=Pairs(later[candidate], later[BASELINE], task.sign),
-            constants=Pairs(test[candidate][: len(control)], control, task.sign),
+            later=Pairs(later, later_baseline, task.sign),
+            constants=Pairs(test[: len(control)], control, task.sign),
             mattered_before=search.rewards_mattered,
         )
 
