@@ -13,6 +13,7 @@ def train(
     schedule: ScheduleLike | None = None,
     *,
     seed: int = 7,
+    device: str = "cpu",
     out: str | os.PathLike[str] | None = None,
 ) -> Any:
     """Train once, in this process, and return what the learner returned.
@@ -20,9 +21,10 @@ def train(
     Args:
         schedule: A controller, a table, or a mapping of rewards; the hand-tuned ones if None.
         seed: The trial's seed, below 2**31.
+        device: ``"cpu"``, or ``"cuda"``, which pays only for a population of thousands.
         out: A folder to keep ``trial.dir`` in, which is otherwise temporary.
     """
-    task = task.for_schedule(schedule)
+    task = task.for_schedule(schedule).on(device)
     checked = as_schedule({} if schedule is None else schedule, task.hand_tuned)
     seed = _checks.trial_seed(seed)
     trial = task.trial(checked, seed, f"train-{seed}", None if out is None else Path(out))
