@@ -11,7 +11,6 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.evidence import number
-from rewardsmith.learners.skyline import SKILLS
 from rewardsmith.search import Observer
 from rewardsmith.tasks import BUILT_IN, SkylineTask, find_task
 from tests.report.pages import HOSTILE, Page, learner
@@ -91,11 +90,9 @@ def test_a_training_that_does_not_repeat_is_not_shown(skyline_run, monkeypatch):
 
 
 def test_a_replay_that_ends_otherwise_is_refused(skyline_run, monkeypatch):
-    report = rs.Report(skyline_run.path)
-    _ = report.rerun
-    monkeypatch.setitem(SKILLS, "skilled", 60)
+    monkeypatch.setattr("rewardsmith.learners.skyline._replay.hold_of", lambda skill: 60)
     with pytest.raises(ValueError, match="not the recorded Outcome"):
-        _ = report.replays
+        _ = rs.Report(skyline_run.path).replays
 
 
 def test_a_users_task_file_is_never_run(tmp_path):

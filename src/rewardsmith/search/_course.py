@@ -48,8 +48,9 @@ class Courses:
 
     def pull(self, genome: Genome, trainings: Sequence[Training]) -> Matrix:
         """Return what the inputs other than time added to each of a controller's last outputs."""
-        last = list(map(_output_for, self._last_answers(trainings)))
-        return np.array(last) - self._timed_outputs(genome)[1:].ravel()
+        last: Matrix = np.array(list(map(_output_for, self._last_answers(trainings))))
+        last -= self._timed_outputs(genome)[1]
+        return last
 
     def within_ranges(self, points: Matrix) -> Matrix:
         return self._point(*self._ends(points))
