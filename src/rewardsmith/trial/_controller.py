@@ -126,5 +126,5 @@ class Controller(
                     raise ValueError('its "order" must name each of its "rewards" once')
                 fields["rewards"] = {name: rewards[name] for name in order}
             return msgspec.convert(fields, cls)
-        except ValueError as error:
+        except (ValueError, msgspec.ValidationError) as error:
             raise ValueError(f"{file} is not a sound controller: {error}") from None
