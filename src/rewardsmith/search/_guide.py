@@ -1,6 +1,7 @@
 """Where to send the next controllers: Thompson sampling from the model, around its best points."""
 
 import math
+from collections import deque
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from statistics import fmean
@@ -19,6 +20,7 @@ GUIDE_KEY = 0x601DE
 LEVEL_LENGTH, TREND_LENGTH = 0.55, 0.65  # first guesses, times the root of the number of rewards
 FIRST_DEVIATION = 0.45
 LEVEL_RATE, TREND_RATE = 0.6, 0.4  # the chance that a step moves one, for up to four rewards
+REMEMBERED_RACES = 12
 N_ANCHORS = 8
 N_CHOICES = 256
 N_CLIMBS, N_FOOTHOLDS = 3, 60
@@ -36,8 +38,8 @@ class Guide:
         self._rates = np.repeat([LEVEL_RATE, TREND_RATE], counts)[:, None] * min(2 / root, 1)
         self._model = Model((np.repeat([LEVEL_LENGTH, TREND_LENGTH], counts) * root).tolist())
         self._anchors = np.zeros((sum(counts), 0))  # good points, the best first
-        self._peaks: list[Matrix] = []  # the best of them after each race
-        self._pulls: list[Matrix] = []  # the leaders' mean in each race
+        self._peaks: deque[Matrix] = deque(maxlen=REMEMBERED_RACES)  # the first, after each race
+        self._pulls: deque[Matrix] = deque(maxlen=REMEMBERED_RACES)  # each race's leaders' mean
 
     def learn(
         self,
@@ -67,15 +69,15 @@ class Guide:
     def scout(self, genomes: Sequence[Genome]) -> list[Genome]:
         """Return each genome on a course that is worth trying."""
         pairs = zip(genomes, self._targets(len(genomes)), strict=False)
-        pull = _mean(self._pulls[-1:] or [np.zeros(self._courses.n_levels)])
+        pull = self._pulls[-1] if self._pulls else np.zeros(self._courses.n_levels)
         return [self._courses.aim(genome, target, pull) for genome, target in pairs]
 
     def settle(self, genome: Genome, n_races: int = 1) -> Genome:
         """Return a genome on the course that seemed best, on average, after the last races."""
         if not self._peaks:
             return genome
-        pull = _mean(self._pulls[-n_races:]) * bool(genome.connections)
-        return self._courses.aim(genome, _mean(self._peaks[-n_races:]), pull)
+        peak, pull = (_mean(list(each)[-n_races:]) for each in (self._peaks, self._pulls))
+        return self._courses.aim(genome, peak, pull * bool(genome.connections))
 
     def _targets(self, n_targets: int) -> Matrix:
         """Return, as rows, the peak and then the best point of each draw from the model."""

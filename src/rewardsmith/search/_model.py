@@ -23,6 +23,7 @@ else:
 Matrix = NDArray[np.float64]
 
 MAX_POINTS = 320  # fitting takes their cube, so the oldest rounds are forgotten
+MAX_SPREADS = 1000
 ROUND_VARIANCE = 400.0  # so wide that only differences within a round count
 JITTER = 1e-6
 PRIOR_OCTAVES = 0.85  # how far a length or the noise is expected to be from its first guess
@@ -47,7 +48,7 @@ class Model:
         self._guess = np.array([*lengths, 1.0])  # the last is the deviation of one seed's noise
         self._octaves = np.zeros(len(self._guess))
         self._rounds: deque[Observed] = deque()
-        self._spreads: list[float] = []
+        self._spreads: deque[float] = deque(maxlen=MAX_SPREADS)
 
     def observe(self, points: Matrix, margins: Matrix) -> None:
         """Take a round's margins, as [seed, candidate].

@@ -72,6 +72,7 @@ class Race:
         """Run the race. ``guests`` join the last round without being ranked."""
         self.seeds: list[int] = []
         self.rounds: list[Standings] = []
+        self.entrants = list(entrants)
         self.ranking = list(entrants)
         trainings: dict[int, list[Training]] = {each: [] for each in (BASELINE, *entrants)}
         for number, (n_controllers, n_seeds) in enumerate(rounds, 1):
