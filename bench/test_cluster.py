@@ -2,11 +2,14 @@
 
 import os
 import time
+from importlib.util import find_spec
 
-import psutil
+import pytest
 
 import rewardsmith as rs
 from tests.ray_cluster import add_node, ray_cluster
+
+psutil = pytest.importorskip("psutil")
 
 MOST_OVERHEAD = 0.15
 CORES = 2
@@ -26,7 +29,8 @@ def quick(**venue):
     return result.stats, time.perf_counter() - start, cpu_seconds() - used
 
 
-def test_ray_against_threads(benchmark, ratio, rate):
+@pytest.mark.skipif(not find_spec("ray"), reason="it needs the ray extra")
+def test_ray_against_threads(benchmark, ratio):
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, sorted(allowed)[:CORES])  # Ray's own processes inherit it
     try:
@@ -39,5 +43,7 @@ def test_ray_against_threads(benchmark, ratio, rate):
     finally:
         os.sched_setaffinity(0, allowed)
     assert stats == expected
-    rate(ray_cpu / cpu, f"times the threads' {cpu:.1f} s of processor time")
-    ratio(60 / ray_wall, 60 / wall, unit="runs/min", target=round(1 / (1 + MOST_OVERHEAD), 3))
+    target = 1 + MOST_OVERHEAD
+    labels = {"unit": "s", "against": "threads"}
+    ratio(ray_wall, wall, work="`quick` on Ray", target=target, **labels)
+    ratio(ray_cpu, cpu, work="its processor time, with all of Ray's", **labels)

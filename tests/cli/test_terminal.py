@@ -71,3 +71,7 @@ def test_the_summary_fits_one_screen(terminal, capsys, n_rewards):
     assert sum(-(-len(line) // 80) for line in text.splitlines()) <= 22
     assert re.match(f"Verdict +{result.verdict.outcome}\n", text)
     assert ("[red]reward_3" if n_rewards == 4 else "60 rewards") in text
+
+
+def test_output_is_utf_8_where_the_system_would_choose_a_narrow_encoding(command):
+    assert "→" in command("gridworld", env={"PYTHONIOENCODING": "cp1252"}).stdout

@@ -82,12 +82,13 @@ def test_a_run_and_its_extension_store_what_a_local_one_does(task, pool, tmp_pat
     assert rs.verify(tmp_path / "here", task=task, executor=pool) is None
 
 
-def test_a_worker_needs_no_copy_of_the_file_of_a_task(pool, tmp_path):
-    file = tmp_path / "mine.py"
+@pytest.mark.parametrize("name", ["travels.py", "time.py", "my.task.py"])
+def test_a_worker_needs_no_copy_of_the_file_of_a_task_whatever_its_name(name, pool, tmp_path):
+    file = tmp_path / name
     file.write_text(OWN_TASK)
     task = find_task(f"{file}:task")
+    file.unlink()
     with Lab(task, executor=pool) as lab:
-        file.unlink()
         assert [each.objective for each in lab.run(jobs([1, 2]))] == [11, 12]
         with pytest.raises(rs.LearnerError, match=r"KeyError.*seed 13") as caught:
             lab.run(jobs([13]))

@@ -3,6 +3,7 @@
 A command imports the library only when it runs, so that ``--help`` is quick.
 """
 
+import io
 import sys
 from typing import Any
 
@@ -47,6 +48,9 @@ app.add_typer(_level.app, name="level", cls=_Group)
 
 def main() -> None:
     """Run the command. Bad input exits with 2, and a failure of the system with 3."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows could not hold an arrow
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         app(prog_name="rewardsmith")
     except (ValueError, OSError, MemoryError) as error:

@@ -5,6 +5,7 @@ give the same bytes.
 """
 
 from ._controller import Controller
+from ._home import Home
 from ._lab import Job, Lab, Listener
 from ._learners import Learners, NativeLearners
 from ._population import Move
@@ -24,6 +25,7 @@ __all__ = [
     "N_SIGNALS",
     "BaseTask",
     "Controller",
+    "Home",
     "Job",
     "Lab",
     "Learners",

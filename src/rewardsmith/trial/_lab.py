@@ -58,10 +58,15 @@ class Lab:
         self._workers.close(hurry=kind is KeyboardInterrupt)
 
     def cross(
-        self, phase: str, schedules: Mapping[int, Schedule], seeds: Sequence[int]
+        self,
+        phase: str,
+        schedules: Mapping[int, Schedule],
+        seeds: Sequence[int],
+        then: Sequence[Job] = (),
     ) -> dict[int, list[Training]]:
-        """Train each candidate's schedule on each seed."""
-        done = self.run([Job(phase, *each, seed) for each in schedules.items() for seed in seeds])
+        """Train each candidate's schedule on each seed. ``then`` is as for ``run``."""
+        jobs = [Job(phase, *each, seed) for each in schedules.items() for seed in seeds]
+        done = self.run(jobs, then)
         count = len(seeds)
         return {each: done[at * count : (at + 1) * count] for at, each in enumerate(schedules)}
 

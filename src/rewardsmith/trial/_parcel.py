@@ -1,49 +1,20 @@
 """Taking a task to another process, also from a script or a notebook, which it cannot import."""
 
 import io
-import linecache
 import marshal
 import multiprocessing
 import pickle
 import sys
 import threading
 from importlib.machinery import ModuleSpec
-from importlib.util import decode_source, module_from_spec, spec_from_file_location
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
 from ._task import BaseTask
 
 _UNPACKING = threading.Lock()  # two tasks' files may have one name
-
-
-class _Home(NamedTuple):
-    """The file that a task came from, which another machine may not have."""
-
-    path: str
-    source: str | None  # None if the task does not refer to it as a module
-
-    @classmethod
-    def of(cls, task: BaseTask) -> Self | None:
-        if task.source is None:
-            return None
-        path = Path(task.source.rpartition(":")[0])
-        is_module = getattr(sys.modules.get(path.stem), "__file__", None) == str(path)
-        return cls(str(path), decode_source(path.read_bytes()) if is_module else None)
-
-    def enter(self) -> None:
-        """Import the file from its copy. The modules beside it are found if its folder is here."""
-        path = Path(self.path)
-        if str(path.parent) not in sys.path:
-            sys.path.insert(0 if self.source else len(sys.path), str(path.parent))
-        if self.source and (spec := spec_from_file_location(path.stem, path)):
-            lines = self.source.splitlines(keepends=True)
-            linecache.cache[self.path] = len(self.source), None, lines, self.path  # for tracebacks
-            module = sys.modules[path.stem] = module_from_spec(spec)
-            exec(compile(self.source, self.path, "exec"), vars(module))
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -66,7 +37,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 def pack(task: BaseTask) -> bytes:
     file = io.BytesIO()
     packer = _Packer(file)
-    packer.dump(_Home.of(task))
+    packer.dump(task.home)
     try:
         packer.dump(task)
     except Exception as error:
@@ -94,7 +65,7 @@ def unpack(parcel: bytes, *, as_main: bool = False) -> BaseTask:
     unpacker = pickle.Unpickler(io.BytesIO(parcel))
     with _UNPACKING:
         if home := unpacker.load():
-            home.enter()
+            home.run()
         task: BaseTask = unpacker.load()
     if as_main:
         _become_main(*unpacker.load())

@@ -11,6 +11,7 @@ from msgspec import Struct
 from rewardsmith import _checks
 
 from ._controller import MAX_GENERATIONS, Controller
+from ._home import Home
 from ._learners import Learners
 from ._progress import Scale
 from ._rewards import Reward, as_rewards, moved, settings_among
@@ -51,6 +52,7 @@ class BaseTask(ABC):
     offers: Mapping[str, Offer] = {}
     cohort_size = 1  # how many trials it likes to be given at once
     source: str | None = None  # FILE.py:NAME, if it was loaded from there
+    home: Home | None = None  # that file as it was then, which goes to workers with the task
 
     # For a learner in Python; see `Task`.
     deterministic = True
