@@ -182,9 +182,12 @@ def test_batches_hold_each_order_once_and_feed_every_worker_that_is_worth_it(
     batches = list(split(range(n_orders), batch_count(n_orders, n_workers, cohort_size, seconds)))
     assert [order for batch in batches for order in batch] == list(range(n_orders))
     assert all(batches)
-    assert all(len(batch) <= cohort_size or len(batch) * seconds < 0.11 for batch in batches)
-    if seconds > 0.02:
+    if len(batches) >= n_workers:
+        assert all(len(each) <= cohort_size or len(each) * seconds < 0.11 for each in batches)
+    if seconds > 5:
         assert len(batches) >= min(n_orders, n_workers)
+    elif n_orders * seconds < 0.001:
+        assert len(batches) == 1
 
 
 def test_workers_bounds_the_trainings_at_once():

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 
 from rewardsmith._errors import LearnerError, explained
 
-from ._orders import Order, carry_out, carry_out_together, fit_to_travel, needs_a_process
+from ._orders import (
+    Order,
+    carry_out,
+    carry_out_together,
+    fit_to_travel,
+    in_cohorts,
+    needs_a_process,
+)
 from ._parcel import pack, unpack
 from ._task import BaseTask
 from ._trial import Training
@@ -59,8 +66,8 @@ class Errand:
     def _train(self, task: BaseTask, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
         folder = Path(self._folder) if self._folder else None
         if task.is_native:
-            for at in range(0, len(orders), task.cohort_size):
-                yield from carry_out_together(task, orders[at : at + task.cohort_size], folder)
+            for cohort in in_cohorts(orders, 1, task.cohort_size):
+                yield from carry_out_together(task, cohort, folder)
         elif not needs_a_process(task):
             yield from ((order.number, carry_out(task, order, folder)) for order in orders)
         else:

@@ -17,16 +17,19 @@ from ._task import BaseTask
 from ._trial import Training
 from ._workers import check_workers
 
-SHORTEST_BATCH_SECONDS = 0.01  # sending one costs about a millisecond
+SENDING_SECONDS = 0.001  # about what a batch costs the driver
 LONGEST_BATCH_SECONDS = 0.1  # unless it is one cohort; the last batch keeps all others waiting
 
 
 def batch_count(n_orders: int, n_workers: int, cohort_size: int, seconds: float) -> int:
     """Return how many batches to make of trials that each take so many ``seconds``."""
+    # Sending n batches and waiting for the last takes n * sending + work / n, which is least here.
+    worth_sending = math.ceil(math.sqrt(n_orders * seconds / SENDING_SECONDS))
+    if worth_sending < n_workers:
+        return min(worth_sending, n_orders)
     largest = max(cohort_size, int(LONGEST_BATCH_SECONDS / seconds))
     turns = math.ceil(n_orders / (n_workers * largest))
-    worth_sending = max(int(n_orders * seconds / SHORTEST_BATCH_SECONDS), 1)
-    return min(turns * n_workers, worth_sending, n_orders)
+    return min(turns * n_workers, n_orders)
 
 
 class Remote:

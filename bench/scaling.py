@@ -1,0 +1,168 @@
+"""Estimate how far a search scales, from times measured on a one-node Ray cluster.
+
+    python -m bench.scaling
+
+It records the batches that real searches ask for under today's plans, and plays them on imaginary
+cores like this one, with the real rule for batching. It leaves out start-up and a network's delay.
+"""
+
+import heapq
+import pickle
+import random
+import time
+import timeit
+from dataclasses import dataclass
+from itertools import count, islice
+from statistics import fmean, median, stdev
+from tempfile import TemporaryDirectory
+from unittest import mock
+
+import rewardsmith as rs
+from rewardsmith.trial import Lab, as_schedule
+from rewardsmith.trial._orders import Order, carry_out_together, in_cohorts, split
+from rewardsmith.trial._parcel import pack
+from rewardsmith.trial._remote import batch_count
+from tests.ray_cluster import add_node, ray_cluster
+
+CORES = 8, 64, 1000
+SLOW_SECONDS = 300
+REPEATS = 5
+
+
+@dataclass
+class Search:
+    rounds: list[tuple[int, int]]  # the trainings asked for, and those promised next
+    serial_seconds: float  # breeding, storing and the verdict
+
+
+def record_search(task, budget):
+    """Run a stored search, and time all but its trainings."""
+    rounds, training_seconds = [], [0.0]
+    run = Lab.run
+
+    def noted(lab, jobs, then=()):
+        rounds.append((len(jobs), len(then)))
+        return run(lab, jobs, then)
+
+    def timed(*arguments):
+        start = time.process_time()
+        done = carry_out_together(*arguments)
+        training_seconds[0] += time.process_time() - start
+        return done
+
+    with (
+        mock.patch.object(Lab, "run", noted),
+        mock.patch("rewardsmith.trial._workers.carry_out_together", timed),
+        TemporaryDirectory() as folder,
+    ):
+        start = time.process_time()
+        rs.evolve(task, budget=budget, workers=1, out=folder)
+        return Search(rounds, time.process_time() - start - training_seconds[0])
+
+
+def cohort_seconds(task):
+    """Return samples of the time that a cohort takes, by its size."""
+    baseline = as_schedule({}, task.hand_tuned)
+    orders = (Order(at, "", 0, baseline, at) for at in count())
+
+    def sample(size):
+        start = time.process_time()
+        carry_out_together(task, list(islice(orders, size)), None)
+        return time.process_time() - start
+
+    sizes = range(1, task.cohort_size + 1)
+    return {size: [sample(size) for _ in range(max(120 // size**2, 4))] for size in sizes}
+
+
+def ray_seconds(order, reply, n_calls=500):
+    """Return what a batch costs the driver, and how long it takes there and back."""
+
+    def answer(_):
+        return reply
+
+    with ray_cluster() as cluster:
+        add_node(cluster)
+        with rs.RayExecutor(cluster.address) as ray:
+            trips = timeit.repeat(lambda: ray.submit(answer, order).result(), number=1, repeat=100)
+            used = time.process_time()
+            for future in [ray.submit(answer, order) for _ in range(n_calls)]:
+                future.result()
+            return (time.process_time() - used) / n_calls, median(trips)
+
+
+def play(search, n_cores, times, sending, round_trip, seed):
+    """Return the seconds that a search would take."""
+    draw = random.Random(seed)
+    largest = max(times)
+    mean = fmean(times[largest]) / largest
+    free, now, early = [0.0] * n_cores, 0.0, []
+
+    def send(n_orders):
+        nonlocal now
+        ends = []
+        for batch in split(range(n_orders), batch_count(n_orders, n_cores, largest, mean)):
+            now += sending
+            work = sum(draw.choice(times[len(each)]) for each in in_cohorts(batch, 1, largest))
+            ends.append(max(heapq.heappop(free), now) + work + round_trip)
+            heapq.heappush(free, ends[-1])
+        return ends
+
+    n_early = 0
+    for n_asked, n_promised in search.rounds:
+        ends = early + send(n_asked - n_early)
+        early, n_early = send(n_promised) if n_promised else [], n_promised
+        now = max(now, *ends)
+    return now + search.serial_seconds
+
+
+def spoken(seconds):
+    if seconds < 100:
+        return f"{seconds:.2g} s"
+    return f"{seconds / 60:.2g} min" if seconds < 3600 else f"{seconds / 3600:.3g} h"
+
+
+def main():
+    task = rs.skyline()
+    controller = rs.evolve(task, preset="smoke").controller
+    order = Order(0, "search-000000", 1, controller, 0)
+    sent, reply = pickle.dumps([order]), carry_out_together(task, [order], None)
+    times = cohort_seconds(task)
+    alone, size = times[1], task.cohort_size
+    sending, round_trip = ray_seconds(sent, reply)
+    print(
+        f"A training: {fmean(alone) * 1e3:.0f} ± {stdev(alone) * 1e3:.0f} ms alone, "
+        f"{fmean(times[size]) / size * 1e3:.0f} ms in a cohort of {size}.\n"
+        f"Bytes: the task {len(pack(task)):,}, an order {len(sent):,}, "
+        f"its reply {len(pickle.dumps(reply)):,}.\n"
+        f"A batch on Ray: {sending * 1e3:.2f} ms of the driver's time, "
+        f"{round_trip * 1e3:.2f} ms there and back.\n"
+    )
+    slow = {1: [SLOW_SECONDS * each / fmean(alone) for each in alone]}
+    stand_in = rs.skyline(population=4, skill="novice")  # the same plans and records, sooner
+    budgets = {*task.presets.values(), *rs.Task.presets.values()}
+    searches = {budget: record_search(stand_in, budget) for budget in budgets}
+    print("| learner | budget | rounds | 1 core |", " | ".join(f"{n:,} cores" for n in CORES), "|")
+    print("|---" * (4 + len(CORES)) + "|")
+    for name, learner, budgets in (
+        ("Skyline Run", times, task.presets.values()),
+        (f"{SLOW_SECONDS // 60} minutes a training", slow, rs.Task.presets.values()),
+    ):
+        for budget in budgets:
+            search = searches[budget]
+            one, *many = (
+                fmean(play(search, n, learner, sending, round_trip, x) for x in range(REPEATS))
+                for n in (1, *CORES)
+            )
+            cells = " | ".join(f"{spoken(each)} ({one / each:.0f}×)" for each in many)
+            print(f"| {name} | {budget:,} | {len(search.rounds)} | {spoken(one)} | {cells} |")
+    print()
+    for budget, search in sorted(searches.items()):
+        widths = sorted(n_asked for n_asked, _ in search.rounds)
+        print(
+            f"Budget {budget:,}: the search's own time is {search.serial_seconds:.2f} s, and a "
+            f"round has {widths[0]} to {widths[-1]} trainings, median {widths[len(widths) // 2]}."
+        )
+
+
+if __name__ == "__main__":
+    main()
