@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
+from rewardsmith.search import Observer
 from rewardsmith.tasks import find_task
 from rewardsmith.trial import Job, Lab, Listener, as_schedule
 from rewardsmith.trial._orders import split
@@ -223,6 +224,21 @@ def test_idle_workers_begin_the_promised_jobs_and_nobody_hears_of_it_early(tmp_p
         assert heard.numbers == [0]
         assert [each.objective for each in lab.run(jobs([6, 7, 8]))] == [6, 7, 8]
         assert sorted(heard.numbers) == [0, 1, 2, 3]
+
+
+def test_the_search_starts_the_next_meta_generation_s_baseline_early_and_wastes_nothing():
+    class Watch(Observer):
+        def searched(self, stats, seconds):
+            n_counted.append(stats.trainings + sum(n_counted[-1:]))
+            n_made.append(sum(executor.sizes))
+
+    executor, n_counted, n_made = Counting(), [], []
+    task = rs.skyline(horizon=1, population=10)
+    result = rs.evolve(task, budget=200, executor=executor, observers=[Watch()])
+    *earlier, last = (made - counted for made, counted in zip(n_made, n_counted, strict=True))
+    assert min(earlier) > 0
+    assert last == 0
+    assert sum(executor.sizes) == result.trainings
 
 
 def test_a_broken_promise_is_never_answered_with_the_wrong_training():

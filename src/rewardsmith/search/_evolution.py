@@ -1,6 +1,7 @@
 """The default search: races of controllers, and their champion."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ class Evolution:
         self._neat = self._breeder.neat
         self._known: dict[Genome, int] = {}  # the last meta-generation's, so elites keep a number
         self._n_candidates = 0
+        self._n_to_come = 0  # meta-generations of this stage
         self.champion: Champion | None = None
         self.rewards_mattered = False
 
@@ -65,11 +67,16 @@ class Evolution:
         n_trainings, n_ticks = self._lab.n_trainings, self._lab.n_ticks
         entrants = self._enter(self._breeder.ask(plan))
         n_species = self._neat.n_species
-        seeds = seeds_from(Stream.SEARCH, self._seed, meta_gen, INNER_SEED_KEY)
+        seeds, later = (
+            seeds_from(Stream.SEARCH, self._seed, each, INNER_SEED_KEY)
+            for each in (meta_gen, meta_gen + 1)
+        )
+        self._n_to_come = (self._n_to_come or plan.meta_gens) - 1
+        next_seeds = list(islice(later, plan.rounds[0].seeds if self._n_to_come else 0))
 
         holder = self.champion
         guests = {holder.candidate: holder.controller} if holder and plan.duel_seeds else {}
-        race = Race(self._lab, self._baseline, entrants, plan.rounds, seeds, guests)
+        race = Race(self._lab, self._baseline, entrants, plan.rounds, seeds, guests, next_seeds)
         standings, best = race.overall, race.ranking[0]
         self.rewards_mattered = self.rewards_mattered or standings.rewards_mattered
         self.champion = champion = self._crown(race, entrants, duel=bool(guests))

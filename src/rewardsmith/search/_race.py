@@ -5,7 +5,7 @@ from itertools import islice
 from statistics import fmean
 
 from rewardsmith.evidence import n_failures, objectives
-from rewardsmith.trial import Lab, Schedule, Training
+from rewardsmith.trial import Job, Lab, Schedule, Training
 
 from ._plan import Round
 
@@ -68,20 +68,26 @@ class Race:
         rounds: Sequence[Round],
         seeds: Iterator[int],
         guests: Mapping[int, Schedule],
+        next_seeds: Sequence[int] = (),
     ) -> None:
-        """Run the race. ``guests`` join the last round without being ranked."""
-        self.seeds: list[int] = []
+        """Run the race. ``guests`` join the last round without being ranked.
+
+        The baseline opens every round whatever came before, so idle workers may begin it a round
+        early. ``next_seeds`` open the next race, if one follows.
+        """
+        drawn = [list(islice(seeds, each.seeds)) for each in rounds]
+        self.seeds = [seed for each in drawn for seed in each]
         self.rounds: list[Standings] = []
         self.entrants = list(entrants)
         self.ranking = list(entrants)
         trainings: dict[int, list[Training]] = {each: [] for each in (BASELINE, *entrants)}
-        for number, (n_controllers, n_seeds) in enumerate(rounds, 1):
+        for number, (n_controllers, _) in enumerate(rounds, 1):
             leaders = self.ranking[:n_controllers]
             self.challenger = leaders[0]
             field = {BASELINE: baseline} | {each: entrants[each] for each in leaders}
-            self.seeds += islice(seeds, n_seeds)
             joined = {**field, **guests} if number == len(rounds) else field
-            done = lab.cross("search", joined, self.seeds[-n_seeds:])
+            then = [Job("search", BASELINE, baseline, x) for x in [*drawn, next_seeds][number]]
+            done = lab.cross("search", joined, drawn[number - 1], then)
             self.rounds.append(Standings(done, lab.task.sign))
             for each in field:
                 trainings[each] += done[each]

@@ -15,8 +15,8 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.kernels import core
-from rewardsmith.learners.worlds import play
 from rewardsmith.kernels.fingerprint import fingerprint
+from rewardsmith.learners.worlds import play
 from rewardsmith.learners.worlds._random import draw
 from rewardsmith.trial import as_schedule
 from tests import skyline_world
