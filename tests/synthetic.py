@@ -116,3 +116,22 @@ class Drifting:
 def drifting():
     lengths = {"generations": Drifting.GENERATIONS, "period": Drifting.PERIOD}
     return rs.Task(Drifting, rewards=HAND_TUNED, objective="final", **lengths)
+
+
+def reacting(noise=0.5):
+    """Return a task on which only a controller that reads `failure` can gain anything.
+
+    `a` should be doubled in the half of the trainings that report failures and halved in the rest,
+    and `b` is right as it is. That gains 1. `train` returns the gain without its noise.
+    """
+
+    def train(trial):
+        failing, octaves = trial.seed % 2, []
+        for _ in range(GENERATIONS - 1):
+            trial.report(failure=failing)
+            octaves.append([math.log2(trial.rewards[x] / HAND_TUNED[x]) for x in HAND_TUNED])
+        gain = gain_towards([[2 * failing - 1, 0]] * len(octaves), octaves)
+        trial.report(gain + random.Random(hash((trial.seed, *octaves[-1]))).gauss(0, noise))
+        return gain
+
+    return rs.Task(train, rewards=HAND_TUNED, generations=GENERATIONS, period=1)

@@ -7,7 +7,7 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.search import Observer
-from tests.synthetic import planted_gain, synthetic, with_noise
+from tests.synthetic import planted_gain, reacting, synthetic, with_noise
 
 
 class Log(Observer):
@@ -185,3 +185,16 @@ def test_validation_picks_the_controller_and_the_test_seeds_are_used_once(noisy)
     assert result.constants["a"] == pytest.approx(geometric_mean(values), rel=1e-5)
     gains = [x.objective * (1 if job.candidate else -1) for job, x in log.phase("test")]
     assert result.verdict.margin == pytest.approx(2 * fmean(gains))
+
+
+def test_a_controller_learns_to_react_where_no_timetable_gains_anything():
+    task = reacting(noise=0.1)
+    controller = rs.evolve(task, budget=3000).controller
+    assert min(rs.train(task, controller, seed=seed) for seed in (0, 1)) > 0.5
+
+
+def test_few_trainings_find_a_narrow_optimum_beside_the_hand_tuned_rewards():
+    gains = [
+        rs.evolve(rs.hungry_thirsty(), seed=seed, budget=400).verdict.margin for seed in range(3)
+    ]
+    assert fmean(gains) > 5000  # random search needs thousands of trainings for that
