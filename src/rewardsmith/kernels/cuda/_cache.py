@@ -1,8 +1,9 @@
 """Kernels on disk. Numba's own cache would miss an edit in another file, and needs Numba loaded."""
 
 import contextlib
+import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,15 +30,28 @@ def machine_code(
         if kept == _sealed(name, cubin):  # the driver trusts whatever it is given
             return name, cubin
 
-    from ._compiler import compile_kernel
+    with _uncollected():
+        from ._compiler import compile_kernel
 
-    compiled = compile_kernel(play, rules)
+        compiled = compile_kernel(play, rules)
     name, cubin = compiled.name.encode(), compiled.cubin
     if key is not None:
         with contextlib.suppress(OSError):  # a home that cannot be written only costs time
             path.parent.mkdir(parents=True, exist_ok=True)
             _files.replace(path, _sealed(name, cubin))
     return name, cubin
+
+
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """Pause the garbage collector, which would take a fifth of a compilation's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _sealed(name: bytes, cubin: bytes) -> bytes:

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba_cuda_mlir import cuda, extending, types
+from numba_cuda_mlir import cuda, extending, tools, types
 from numba_cuda_mlir._mlir.dialects import arith, llvm
 from numba_cuda_mlir._mlir.extras import types as mlir_types
+from numba_cuda_mlir._mlir.ir import StringAttr
 from numba_cuda_mlir.numba_cuda.core import errors
 from numba_cuda_mlir.numba_cuda.np.numpy_support import from_dtype
 
@@ -31,12 +32,7 @@ class Compiled(NamedTuple):
 
 def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
     """Compile ``_episode.episode``'s function for the current GPU."""
-
-    def decorate(function: Any) -> Any:
-        # LLVM inlines everything anyway, and many times faster than Numba would.
-        return cuda.jit(mark(function, rules.state), device=True, inline="never")
-
-    device_play = jit.Compiler(decorate, SWAPS)(play)
+    device_play = jit.Compiler(lambda each: _device_function(mark(each, rules.state)), SWAPS)(play)
 
     def kernel(n_threads, tickets, ints, floats, data, outcomes):  # type: ignore[no-untyped-def]
         thread = np.int32(cuda.grid(1))
@@ -49,6 +45,29 @@ def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
     except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError) as error:
         raise ValueError(f"Numba cannot compile this world for the GPU: {error}") from error
     return Compiled(result.metadata["func_name"], result.metadata["cubin"], result.ptx)
+
+
+def _device_function(function: Any) -> Any:
+    """Return a function for kernels to call, in a way that halves the time to compile them.
+
+    Left alone, the compiler makes each function twice, once to type a call and once under the name
+    that it links by, and it assembles each again on its own after inlining it.
+    """
+    dispatcher = cuda.jit(function, device=True, inline="never")  # MLIR inlines far faster
+    compile_callee = dispatcher._compile_as_device_callee
+
+    def compile_once(arguments: Any, abi_name: str | None = None) -> Any:
+        own = f"{function.__qualname__}_{id(dispatcher)}"
+        name = abi_name or tools.generate_mangled_name(own, arguments)
+        result = compile_callee(arguments, abi_name=name)
+        (module,) = result.metadata["mlir_module"].body
+        for each in module.regions[0].blocks[0]:
+            if each.operation.name == "func.func":
+                each.attributes["sym_visibility"] = StringAttr.get("private", each.context)
+        return result
+
+    dispatcher._compile_as_device_callee = compile_once
+    return dispatcher
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
