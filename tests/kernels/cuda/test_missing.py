@@ -1,8 +1,11 @@
 """Without an extra, a driver or a GPU, device 'cuda' says which, and never trains on the CPU."""
 
+import re
+
 import pytest
 
 import rewardsmith as rs
+from rewardsmith import _extras
 from rewardsmith.kernels.cuda import _route
 from rewardsmith.learners.skyline import make_route
 from tests.kernels.cuda import maze
@@ -13,12 +16,12 @@ def train(monkeypatch):
     """Train on device 'cuda', as if for the first time in the process."""
     monkeypatch.setattr(_route, "_open", _route._open.__wrapped__)
     make_route.cache_clear()
-    return lambda: rs.train(rs.skyline().on("cuda"))
+    return lambda: rs.train(rs.skyline(), device="cuda")
 
 
 def test_a_missing_extra_is_named(train, monkeypatch):
-    monkeypatch.setattr(_route, "find_spec", lambda name: None)
-    with pytest.raises(ValueError, match=r"needs the cuda extra.*pip install '\.\[cuda\]'"):
+    monkeypatch.setattr(_extras, "find_spec", lambda name: None)
+    with pytest.raises(ValueError, match=r"needs numba_cuda_mlir.*pip install '\.\[cuda\]'"):
         train()
 
 
@@ -52,3 +55,12 @@ def test_a_state_too_large_for_a_thread_is_refused():
     task = rs.WorldTask(world, small.neat, rewards={"steps": 1}, score="climbed", generations=2)
     with pytest.raises(ValueError, match="takes a state of up to 4096 bytes"):
         task.on("cuda")
+
+
+@pytest.mark.parametrize(
+    "words", [["evolve", "--out", "run"], ["train"], ["compare", "time_bonus=1"]]
+)
+def test_a_command_stops_before_it_writes_anything(command, tmp_path, words):
+    done = command(*words, "--device", "cuda", env={"CUDA_VISIBLE_DEVICES": ""}, status=2)
+    assert re.fullmatch(r"error: .*needs (numba_cuda_mlir|NVIDIA's driver|a GPU).*\n", done.stderr)
+    assert not list(tmp_path.iterdir())

@@ -5,10 +5,11 @@ import threading
 import weakref
 from collections import defaultdict
 from functools import cache
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
+
+from rewardsmith import _extras
 
 from .. import core
 from ._kernel import Kernel
@@ -33,10 +34,7 @@ def card() -> "Card":
 
 @cache
 def _open() -> "Card":
-    if find_spec("numba_cuda_mlir") is None:
-        raise ValueError(
-            "device 'cuda' needs the cuda extra: in rewardsmith's clone, run pip install '.[cuda]'"
-        )
+    _extras.require("numba_cuda_mlir", "cuda")
     from ._card import Card
 
     return Card()
