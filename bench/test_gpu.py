@@ -61,7 +61,7 @@ def rollouts_on_every_core():
         return sum(pool.map(play, troupes)) / seconds, np.concatenate(ticks)
 
 
-def test_the_kernel_against_every_core(benchmark, ratio, rate, gpu):
+def test_the_kernel_against_every_core(benchmark, ratio, gpu):
     """Generation 30 of 1,000 trainings in one launch, with the upload and the outcomes' return."""
     ferries = make_route(LEVELS, "expert", networks_of(SKYLINE_NEAT)).ferries()
     _, ticks = evolved(range(2000), ferries)  # each ferry takes half
@@ -70,13 +70,17 @@ def test_the_kernel_against_every_core(benchmark, ratio, rate, gpu):
     n_episodes, n_ticks = benchmark(ferries[0].cross_again)
     assert n_ticks == ticks[:1000, GENERATION].sum()
     ours = n_ticks / benchmark.stats["median"]
-    rate(n_episodes, f"episodes in a launch on {gpu.name}")
-    # Either will do: 10,000 M ticks/s, or 8 times the cores.
-    target = round(min(8, 1e10 / peer), 2)
-    ratio(ours / 1e6, peer / 1e6, unit=f"M ticks/s, against {N_CORES} cores", target=target)
+    ratio(
+        ours,
+        peer,
+        unit="ticks/s",
+        target=round(min(8, 1e10 / peer), 2),  # either will do: 8 times, or 10,000 M ticks/s
+        work=f"the kernel, on {n_episodes:,} episodes ({gpu.name})",
+        against=f"{N_CORES} cores",
+    )
 
 
-def test_a_full_search_against_every_core(benchmark, ratio, rate, tmp_path):
+def test_a_full_search_against_every_core(benchmark, ratio, tmp_path):
     """The command, from start to exit. The first run on the GPU has to compile."""
 
     def search(device, name):
@@ -95,11 +99,15 @@ def test_a_full_search_against_every_core(benchmark, ratio, rate, tmp_path):
     warm, second = search("cuda", "warm")
     for result in first, second:
         assert (result["ticks"], result["verdict"]) == (expected["ticks"], expected["verdict"])
-    for name, seconds, result in (
-        ("cpu", on_cpu, expected),
-        ("cold", cold, first),
-        ("warm", warm, second),
-    ):
-        rate(seconds, f"s {name}, of which {result['seconds']:.1f} s search")
-    rate(on_cpu / warm, "times as fast, once the kernel is cached")
-    ratio(60 / cold, 60 / on_cpu, unit=f"searches a minute, against {N_CORES} cores", target=4)
+    for work, ours, peer, target in [
+        ("a `full` search: the whole command, compiling", cold, on_cpu, 4),
+        ("the same, with the kernel cached", warm, on_cpu, None),
+        (
+            "its search alone, without start-up and report",
+            second["seconds"],
+            expected["seconds"],
+            None,
+        ),
+    ]:
+        against = f"{N_CORES} cores"
+        ratio(60 / ours, 60 / peer, unit="a minute", target=target, work=work, against=against)

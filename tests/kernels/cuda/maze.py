@@ -39,6 +39,7 @@ def step(state, outputs, random, heights):
     state.wind = 0.9 * state.wind + 0.3 * rs.uniform(random, -1, 1)
     state.grip = state.grip * np.float32(0.7) + np.float32(0.1)
     state.climbed += heights[row][column] * math.sqrt(1 + state.wind**2) / state.visits[row, column]
+    state.climbed += heights[row, :][0] + outputs[1:][0]
     state.steps += 1
     state.dizzy = state.visits[row, column] > 6
     return state.dizzy

@@ -13,7 +13,6 @@ from numba_cuda_mlir import cuda, extending, tools, types
 from numba_cuda_mlir._mlir.dialects import arith, llvm
 from numba_cuda_mlir._mlir.extras import types as mlir_types
 from numba_cuda_mlir._mlir.ir import StringAttr
-from numba_cuda_mlir.numba_cuda.core import errors
 from numba_cuda_mlir.numba_cuda.np.numpy_support import from_dtype
 
 from .. import jit
@@ -42,7 +41,7 @@ def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
     pointed = types.int32, types.int32, types.float32, from_dtype(rules.data), types.float64
     try:
         result = cuda.jit(kernel).compile((types.int32, *map(types.CPointer, pointed)))
-    except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError) as error:
+    except Exception as error:  # what it does not support, it may refuse in any way
         raise ValueError(f"Numba cannot compile this world for the GPU: {error}") from error
     return Compiled(result.metadata["func_name"], result.metadata["cubin"], result.ptx)
 

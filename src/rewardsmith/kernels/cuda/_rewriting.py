@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numba_cuda_mlir import cuda, extending, types
 from numba_cuda_mlir.numba_cuda.core import ir
+from numba_cuda_mlir.numba_cuda.core.ir_utils import get_definition, guard
 
 PORTABLE = ("rewardsmith.kernels.", "rewardsmith.learners.skyline.")
 ARITHMETIC = ("binop", "inplace_binop", "unary")
@@ -131,14 +132,24 @@ class Rewriting(extending.WholeFunctionPlanner):  # type: ignore[misc]
         elif _is_expression(value, ["getattr"]):
             if value.attr in self.state.func_id.func.array_fields:
                 statement.value = self._call(as_array, self._hold(value))
-        elif _is_expression(value, ["getitem"]):
+        elif _is_expression(value, ["getitem"]) and not self._has_slice(value.index):
             value.index = self._hold(self._call(checked, value.value, value.index))
         elif _is_expression(value, ["static_getitem"]) and _is_place(value.index):
             self._check_constant(value.value, value.index)
-        elif isinstance(statement, ir.SetItem):
+        elif isinstance(statement, ir.SetItem) and not self._has_slice(statement.index):
             statement.index = self._hold(self._call(checked, statement.target, statement.index))
         elif isinstance(statement, ir.StaticSetItem) and _is_place(statement.index):
             self._check_constant(statement.target, statement.index)
+
+    def _has_slice(self, index: Any) -> bool:
+        """Say whether an index holds a slice, which this compiler cannot pass to ``checked``."""
+        made = guard(get_definition, self.state.func_ir, index)
+        if _is_expression(made, ["build_tuple"]):
+            return any(map(self._has_slice, made.items))
+        if not _is_expression(made, ["call"]):
+            return False
+        maker = guard(get_definition, self.state.func_ir, made.func)
+        return isinstance(maker, ir.Global) and maker.value is slice
 
     def _check_constant(self, container: Any, index: Any) -> None:
         self._hold(self._call(checked, container, self._hold(ir.Const(index, container.loc))))
