@@ -1,4 +1,4 @@
-"""A real GPU, or a reason to skip, and a simulated one."""
+"""Three cards: Numba's simulator, the compiled code run by the host, and a real GPU."""
 
 import pytest
 
@@ -15,23 +15,51 @@ def real():
 
 
 @pytest.fixture
-def simulated(monkeypatch):
+def plug_in(monkeypatch):
+    def use(gpu):
+        monkeypatch.setattr(_route, "_open", lambda: gpu)
+        return gpu
+
     pytest.importorskip("numba")
+    make_route.cache_clear()
+    yield use
+    make_route.cache_clear()
+
+
+@pytest.fixture
+def simulated(plug_in):
     from tests.kernels.cuda.simulator import SimulatedCard
 
-    gpu = SimulatedCard()
-    monkeypatch.setattr(_route, "_open", lambda: gpu)
-    make_route.cache_clear()
-    yield gpu
-    make_route.cache_clear()
+    return plug_in(SimulatedCard())
 
 
-@pytest.fixture(params=["simulated", "real"])
+@pytest.fixture
+def compiler(monkeypatch):
+    """Let the compiler believe in an H100."""
+    tools = pytest.importorskip("numba_cuda_mlir.tools")
+
+    def hopper(as_type=str):
+        return (9, 0) if as_type is tuple else "sm_90"
+
+    monkeypatch.setattr(tools, "get_gpu_compute_capability", hopper)
+    from rewardsmith.kernels.cuda import _compiler
+
+    return _compiler
+
+
+@pytest.fixture
+def stand_in(plug_in, compiler):
+    from tests.kernels.cuda.stand_in import StandInCard
+
+    return plug_in(StandInCard())
+
+
+@pytest.fixture(params=["simulated", pytest.param("stand_in", marks=pytest.mark.heavy), "real"])
 def gpu(request):
     return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
-def is_real(request, gpu):
+def is_quick(request, gpu):
     """Whether the case can be large: the simulator plays about 2,000 ticks a second."""
-    return request.node.callspec.params["gpu"] == "real"
+    return request.node.callspec.params["gpu"] != "simulated"

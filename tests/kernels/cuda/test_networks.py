@@ -69,16 +69,16 @@ def any_of(names):
     return Choice("random", options=tuple(names), mutate_rate=0.3)
 
 
-def config_of(is_real, **settings):
-    usual = {"population": 400 if is_real else 8, "node_add_prob": 0.8, "conn_add_prob": 0.9}
+def config_of(is_quick, **settings):
+    usual = {"population": 400 if is_quick else 8, "node_add_prob": 0.8, "conn_add_prob": 0.9}
     return rs.NeatConfig(n_inputs=N_INPUTS, n_outputs=N_OUTPUTS, **usual | settings)
 
 
 @pytest.mark.parametrize("recurrent", [False, True])
 @pytest.mark.parametrize("aggregations", [["sum"], AGGREGATIONS], ids=["sum", "any"])
-def test_every_activation_and_aggregation(gpu, is_real, recurrent, aggregations):
+def test_every_activation_and_aggregation(gpu, is_quick, recurrent, aggregations):
     config = config_of(
-        is_real,
+        is_quick,
         recurrent=recurrent,
         activation=any_of(ACTIVATIONS),
         aggregation=any_of(aggregations),
@@ -93,22 +93,22 @@ def test_every_activation_and_aggregation(gpu, is_real, recurrent, aggregations)
     assert_same_bits(config, genomes, samples_of())
 
 
-def test_denormal_numbers_are_not_flushed(gpu, is_real):
+def test_denormal_numbers_are_not_flushed(gpu, is_quick):
     still = rs.Trait(init_stdev=0, mutate_rate=0, replace_rate=0)
-    config = config_of(is_real, activation=Choice("identity"), bias=still)
+    config = config_of(is_quick, activation=Choice("identity"), bias=still)
     assert_same_bits(config, evolved(config, 3), samples_of(1e-40))
 
 
-def test_an_input_that_is_not_finite_reaches_only_what_it_is_connected_to(gpu, is_real):
-    config = config_of(is_real, activation=Choice("identity"), connected_share=0.2)
+def test_an_input_that_is_not_finite_reaches_only_what_it_is_connected_to(gpu, is_quick):
+    config = config_of(is_quick, activation=Choice("identity"), connected_share=0.2)
     samples = samples_of()
     samples[:, 2], samples[1, 7] = np.inf, np.nan
     assert_same_bits(config, evolved(config, 8), samples)
 
 
-def test_networks_that_outgrow_the_kernel_get_a_larger_one(gpu, is_real, monkeypatch):
+def test_networks_that_outgrow_the_kernel_get_a_larger_one(gpu, is_quick, monkeypatch):
     monkeypatch.setattr(_kernel, "LEAST_HIDDEN", 4)
-    config = config_of(is_real, recurrent=True)
+    config = config_of(is_quick, recurrent=True)
     genomes = evolved(config, 12)
     assert max(len(genome.nodes) for genome in genomes) > 8
     assert_same_bits(config, genomes, samples_of())

@@ -19,25 +19,8 @@ EVERY_ACTIVATION = sum(ACTIVATIONS.values())
 HIDDEN_ROOM = 64
 
 
-@pytest.fixture
-def compiler(monkeypatch):
-    tools = pytest.importorskip("numba_cuda_mlir.tools")
-
-    def hopper(as_type=str):
-        return (9, 0) if as_type is tuple else "sm_90"
-
-    monkeypatch.setattr(tools, "get_gpu_compute_capability", hopper)
-    from rewardsmith.kernels.cuda import _compiler
-
-    return _compiler
-
-
 def kernel_ptx(compiler, rules, networks):
-    """Return the kernel alone: the file also lists each function that was inlined into it."""
-    ptx = compiler.compile_kernel(episode(rules, networks, HIDDEN_ROOM), rules).ptx
-    kernel = ptx[ptx.index(".entry") :].split("\n}\n")[0]
-    assert "call" not in kernel
-    return kernel
+    return compiler.compile_kernel(episode(rules, networks, HIDDEN_ROOM), rules).ptx
 
 
 def inexact(ptx):

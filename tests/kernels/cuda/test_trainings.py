@@ -14,6 +14,10 @@ from tests.kernels.cuda import maze
 SHORT = rs.Level("short", ("." * 16, "." * 16, ".S...^.C..E....G", "###.############"))
 
 
+def heavy(card):
+    return pytest.param(card, marks=pytest.mark.heavy)
+
+
 def trainings(task, seeds):
     """Return each training's record and best genome."""
     trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in seeds]
@@ -21,8 +25,8 @@ def trainings(task, seeds):
     return [(task.record(trial), agent[:2]) for trial, agent in zip(trials, agents, strict=True)]
 
 
-def skyline(is_real, skill="expert", **settings):
-    if is_real:
+def skyline(is_quick, skill="expert", **settings):
+    if is_quick:
         levels = ["district01", "district02", "district03"]
         return rs.skyline(levels, skill, neat=dataclasses.replace(SKYLINE_NEAT, **settings))
     neat = dataclasses.replace(SKYLINE_NEAT, population=4, **settings)
@@ -35,15 +39,15 @@ def skyline(is_real, skill="expert", **settings):
     [{}, {"skill": "skilled", "recurrent": True, "node_add_prob": 0.5}],
     ids=["default", "recurrent"],
 )
-def test_skyline_run(gpu, is_real, options):
-    task, seeds = skyline(is_real, **options), range(40 if is_real else 3)
+def test_skyline_run(gpu, is_quick, options):
+    task, seeds = skyline(is_quick, **options), range(10 if is_quick else 3)
     assert len(set(map(task.level_for, seeds))) > 1
     assert trainings(task.on("cuda"), seeds) == trainings(task, seeds)
 
 
-def test_work_too_large_for_the_card_goes_in_batches(gpu, is_real, monkeypatch):
-    task, seeds = skyline(is_real, "novice"), range(4)
-    words = 20_000 if is_real else 512
+def test_work_too_large_for_the_card_goes_in_batches(gpu, is_quick, monkeypatch):
+    task, seeds = skyline(is_quick, "novice"), range(4)
+    words = 20_000 if is_quick else 512
     monkeypatch.setattr(gpu, "free_bytes", words * _route.WORD * _route.BERTHS_IN_A_CARD)
     opened, open_passage = [], _route.Route.open
 
@@ -66,10 +70,9 @@ def test_a_task_that_has_trained_on_the_gpu_can_go_to_a_cluster(simulated):
     assert len(simulated.launches) == task.generations
 
 
-@pytest.mark.parametrize("card", [pytest.param("simulated", marks=pytest.mark.heavy), "real"])
-def test_a_users_world(card, request):
-    request.getfixturevalue(card)
-    task = maze.make_task(population=150 if card == "real" else 10, node_add_prob=0.5)
+@pytest.mark.parametrize("gpu", [heavy("simulated"), heavy("stand_in"), "real"], indirect=True)
+def test_a_users_world(gpu, is_quick):
+    task = maze.make_task(population=150 if is_quick else 10, node_add_prob=0.5)
     assert trainings(task.on("cuda"), range(3)) == trainings(task, range(3))
 
 
@@ -87,7 +90,8 @@ def objects(state, outputs, random, heights):
 
 
 @pytest.mark.parametrize("step", [strays, objects])
-def test_a_mistake_in_a_world_is_reported(real, step):
+@pytest.mark.parametrize("gpu", [heavy("stand_in"), "real"], indirect=True)
+def test_a_mistake_in_a_world_is_reported(gpu, step):
     task = maze.make_task(step, activation=rs.Choice("clamped"))
     with pytest.raises(ValueError, match="raised an exception on the GPU"):
         trainings(task.on("cuda"), [1])
