@@ -25,6 +25,7 @@ def compare(
     seeds: Annotated[int, Option(metavar="N", help="How many seeds to train both on.")] = 100,
     seed: options.Seed = 7,
     workers: options.Workers = None,
+    device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Test a schedule against the hand-tuned rewards, on fresh seeds."""
@@ -43,7 +44,13 @@ def compare(
     chosen = chosen.for_schedule(given)
     with own_code(), Display(total=2 * seeds) as display:
         verdict = evidence.compare(
-            chosen, given, seeds=seeds, seed=seed, workers=workers, listeners=[display]
+            chosen,
+            given,
+            seeds=seeds,
+            seed=seed,
+            workers=workers,
+            device=device,
+            listeners=[display],
         )
     if as_json:
         costs = {"trainings": 2 * seeds, "ticks": display.n_ticks, "seconds": display.seconds}

@@ -45,10 +45,12 @@ def train(
     gif: Annotated[
         Path | None, Option(metavar="FILE", help="Write a GIF of Skyline Run's best runner.")
     ] = None,
+    device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Run one inner training."""
     from rewardsmith import _checks
+    from rewardsmith.kernels.cuda import card
     from rewardsmith.tasks import SkylineTask
     from rewardsmith.trial import as_schedule, load_schedule
 
@@ -72,7 +74,9 @@ def train(
     if gif and not isinstance(chosen, SkylineTask):
         raise ValueError(f"--gif does not apply to the task {task}")
     given = load_schedule(controller) if controller else {}
-    chosen = chosen.for_schedule(given)
+    chosen = chosen.for_schedule(given).on(device)
+    if device == "cuda":
+        card()  # says what is missing, which is no fault of the training's
     schedule = as_schedule(given, chosen.hand_tuned)
     with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)

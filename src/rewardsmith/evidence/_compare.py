@@ -19,6 +19,7 @@ def compare(
     seeds: int = 100,
     seed: int = 7,
     workers: int | None = None,
+    device: str = "cpu",
     listeners: Sequence[Listener] = (),
 ) -> Verdict:
     """Test a schedule against the task's hand-tuned rewards, on seeds that no search ever uses.
@@ -28,9 +29,10 @@ def compare(
         seeds: How many seeds to train both on. Below 40, the outcome is always inconclusive.
         seed: Picks which seeds those are.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
+        device: ``"cpu"``, or ``"cuda"`` for a GPU.
         listeners: Told of each training as it finishes.
     """
-    task = task.for_schedule(schedule)
+    task = task.for_schedule(schedule).on(device)
     sides = {1: as_schedule(schedule, task.hand_tuned), 0: as_schedule({}, task.hand_tuned)}
     stream = seeds_from(Stream.COMPARE, _checks.seed(seed))
     drawn = list(islice(stream, _checks.whole("seeds", seeds, 2, MAX_SEEDS)))

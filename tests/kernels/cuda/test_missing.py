@@ -57,7 +57,9 @@ def test_a_state_too_large_for_a_thread_is_refused():
         task.on("cuda")
 
 
-@pytest.mark.parametrize("words", [["evolve", "--out", "run"]])
+@pytest.mark.parametrize(
+    "words", [["evolve", "--out", "run"], ["train"], ["compare", "time_bonus=1"]]
+)
 def test_a_command_stops_before_it_writes_anything(command, tmp_path, words):
     done = command(*words, "--device", "cuda", env={"CUDA_VISIBLE_DEVICES": ""}, status=2)
     assert re.fullmatch(r"error: .*needs (numba_cuda_mlir|NVIDIA's driver|a GPU).*\n", done.stderr)
