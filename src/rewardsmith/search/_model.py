@@ -110,7 +110,7 @@ class Model:
     def _slopes(self) -> Matrix:
         """Return how the log posterior rises with an octave of each length, and of the noise.
 
-        See Rasmussen and Williams, "Gaussian Processes for Machine Learning", equation 5.9.
+        The likelihood's part is ½ tr((ααᵀ/variance − K⁻¹) dK), where α is the weights.
         """
         inverse = algebra.solve(self._factor, np.eye(len(self._factor)))
         surprise = self._weights * self._weights.T / self._variance - algebra.inner(
