@@ -14,8 +14,11 @@ from ._site import MAX_DIFFICULTY
 FAMILY = "generated"
 MAX_LENGTH = 5000
 
-# Candidates share their seeds, so a level is asked for many times in a row.
-_generate = lru_cache(maxsize=512)(generate_level)
+# Candidates share their seeds, so a level is asked for many times in a row. With its table it
+# takes about 280 bytes a column, so fewer long ones are kept: either kind fills at most 180 MB.
+SHORT_LENGTH = MAX_LENGTH // 4
+_generate_short = lru_cache(maxsize=512)(generate_level)
+_generate_long = lru_cache(maxsize=128)(generate_level)
 
 
 @dataclass(frozen=True)
@@ -52,4 +55,5 @@ class Family:
                 f"the levels of {self.name} came from generator version {self.generator}, and "
                 f"this is version {GENERATOR_VERSION}, which makes others"
             )
-        return _generate(seed, length=self.length, difficulty=self.difficulty)
+        generate = _generate_short if self.length <= SHORT_LENGTH else _generate_long
+        return generate(seed, length=self.length, difficulty=self.difficulty)
