@@ -137,3 +137,11 @@ def test_a_checkpoint_whose_bookkeeping_is_wrong_is_refused(tmp_path, change):
     path.write_bytes(msgspec.msgpack.encode(msgspec.msgpack.decode(path.read_bytes()) | change))
     with pytest.raises(ValueError, match=r"never given out|not a number"):
         rs.Neat.load(path)
+
+
+def test_a_controller_whose_keys_a_tool_has_sorted_sets_the_same_rewards(tmp_path):
+    controller, path = rs.Controller.load(CONTROLLER), tmp_path / "controller.json"
+    controller.save(path)
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert rs.Controller.load(path).start().rewards == controller.start().rewards
+    assert list(rs.Controller.load(path).rewards) == list(controller.rewards)
