@@ -47,7 +47,7 @@ INTERNAL = {
     "for_schedule offer declare spec trial record",
     "Trial": "signals reward_values failed situation follow branch record",
     "World": "number_field",
-    "WorldTask": "learn judge train_in_world check_copying begin",
+    "WorldTask": "on learn judge train_in_world check_copying begin",
 }
 RECORDS = {"Struct", "NamedTuple"}
 
