@@ -4,6 +4,8 @@ import json
 import random
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -229,3 +231,15 @@ def test_an_edited_controller_is_checked(old, change, message):
     (old / "controller.json").write_text(json.dumps(fields))
     with pytest.raises(ValueError, match=message):
         rs.Controller.load(old)
+
+
+def test_opening_a_run_leaves_the_lock_of_a_write_in_the_same_program(folder):
+    file = folder / "run.sqlite"
+    intrude = (
+        f"import sqlite3; sqlite3.connect({str(file)!r}, timeout=0).execute('BEGIN IMMEDIATE')"
+    )
+    with closing(_format.connect(file)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        rs.Run(folder).close()
+        other = subprocess.run([sys.executable, "-c", intrude], capture_output=True, text=True)
+    assert "database is locked" in other.stderr

@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -132,27 +132,39 @@ def new_database(settings: Settings, stage: Stage) -> bytes:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Open a run's database. Any other file is refused by its header, before SQLite touches it."""
+    """Open a run's database. Any other file is refused by its header, and left as it is."""
     try:
-        with path.open("rb") as file:
-            header = file.read(100)
+        path.stat()
     except OSError as error:
         raise ValueError(
             f"there is no run in {path.parent}: {path.name}: {error.strerror}"
         ) from None
-    if (
-        not header.startswith(b"SQLite format 3\0")
-        or int.from_bytes(header[68:72]) != APPLICATION_ID
-    ):
-        raise ValueError(f"{path} is not a rewardsmith run, or its header is damaged")
-    if (version := int.from_bytes(header[60:64])) != FORMAT_VERSION:
+    uri = path.resolve().as_uri()
+    application, version = _header(uri)
+    if application != APPLICATION_ID:
+        raise ValueError(f"{path} is not a rewardsmith run, or it is unreadable or damaged")
+    if version != FORMAT_VERSION:
         raise ValueError(
             f"{path} has format version {version}, and this release reads {FORMAT_VERSION}; "
             "a newer rewardsmith may open it"
         )
     # Not read-only: a reader must be able to undo a write that was cut short.
-    uri = f"{path.resolve().as_uri()}?mode=rw"
-    return sqlite3.connect(uri, uri=True, timeout=60, check_same_thread=False)
+    return sqlite3.connect(f"{uri}?mode=rw", uri=True, timeout=60, check_same_thread=False)
+
+
+def _header(uri: str) -> tuple[int, int]:
+    """Return a file's application and version, or zeros, without writing to it or beside it.
+
+    Only SQLite may open the file: closing it in any other way drops this process's locks on it.
+    """
+    try:
+        with closing(sqlite3.connect(f"{uri}?mode=ro&immutable=1", uri=True)) as database:
+            database.execute("PRAGMA writable_schema = ON")  # a write may have been cut short
+            (application,) = database.execute("PRAGMA application_id").fetchone()
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+    except sqlite3.DatabaseError:
+        return 0, 0
+    return application, version
 
 
 @contextmanager
