@@ -70,6 +70,18 @@ def test_a_dry_run_shows_the_split_and_writes_nothing(main, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("search", ["neat", "pbt"])
+@pytest.mark.parametrize("task", ["skyline", "shaping-grid"])
+def test_a_dry_run_advises_constants_until_the_budget_that_it_names(main, search, task):
+    def advice(options):
+        return json.loads(main(f"evolve --dry-run --json --task {task} {options}").out)["advice"]
+
+    assert "at least 300" in advice(f"--search {search} --budget 200")
+    assert "--search constants" in main("evolve --dry-run --budget 200").out.replace("\n", " ")
+    assert advice(f"--search {search} --budget 300") is None
+    assert advice("--search constants --budget 200") is None
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

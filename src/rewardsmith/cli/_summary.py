@@ -12,7 +12,7 @@ from rich.text import Text
 
 from rewardsmith.evidence import ALPHA, MIN_SEEDS, Interval, Verdict, detectable_gain, number, span
 from rewardsmith.runs import CONTROLLER, Result
-from rewardsmith.search import VERDICT_BUDGET, MetaGenStats, Plan
+from rewardsmith.search import VERDICT_BUDGET, MetaGenStats, Plan, advice_for
 
 from ._display import tick_rate
 from ._options import print_json
@@ -150,6 +150,7 @@ def print_training(facts: Mapping[str, Any]) -> None:
 
 def print_plan(plan: Plan, search: str, as_json: bool) -> None:
     gain = detectable_gain(plan.test_seeds, ALPHA) if plan.test_seeds >= MIN_SEEDS else None
+    advice = advice_for(search, plan)
     if as_json:
         print_json(
             {
@@ -157,6 +158,7 @@ def print_plan(plan: Plan, search: str, as_json: bool) -> None:
                 "costs": plan.costs,
                 "plan": plan,
                 "detectable_gain": gain,
+                "advice": advice,
             }
         )
         return
@@ -182,3 +184,5 @@ def print_plan(plan: Plan, search: str, as_json: bool) -> None:
             "Detects",
             f"a gain of {gain:.2f} standard deviations of the per-seed difference, 4 times in 5",
         )
+    if advice:
+        _line("Advice", advice)

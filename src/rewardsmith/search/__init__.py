@@ -3,7 +3,7 @@
 from ._observer import Observer, Timetable
 from ._plan import MIN_BUDGET, SMOKE_PLAN, VERDICT_BUDGET, Plan, make_plan, plan_to_pick
 from ._records import Conclusion, MetaGenStats
-from ._searches import DEFAULT_SEARCH, SEARCHES, plan_for
+from ._searches import DEFAULT_SEARCH, SEARCHES, advice_for, plan_for
 from ._study import Study
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Plan",
     "Study",
     "Timetable",
+    "advice_for",
     "make_plan",
     "plan_for",
     "plan_to_pick",

@@ -14,6 +14,7 @@ from ._proposals import Proposals
 from ._records import MetaGenStats
 from ._timetable_plans import plan_constants, plan_pbt
 
+SCHEDULE_BUDGET, SCHEDULE_TRAININGS = 300, 175  # a budget, and about what its test leaves of it
 DEFAULT_SEARCH = "neat"
 SEARCHES = (DEFAULT_SEARCH, "constants", "pbt")
 
@@ -48,6 +49,18 @@ def plan_for(search: str, task: BaseTask, plan: Plan, earlier: Plan | None = Non
     if search == DEFAULT_SEARCH or plan.is_smoke:  # a smoke run is the same size for all
         return plan
     return plan_pbt(plan) if search == "pbt" else plan_constants(plan, earlier)
+
+
+def advice_for(search: str, plan: Plan) -> str | None:
+    """Say so if a plan is too small for a schedule. docs/searches.md has the measurements."""
+    trainings = sum(plan.costs[phase] for phase in ("pilot", "search", "validation"))
+    if search == "constants" or plan.is_smoke or trainings >= SCHEDULE_TRAININGS:
+        return None
+    return (
+        f"Only {trainings} trainings are left to find an answer, and with so few no schedule has "
+        "been shown to beat plain numbers. Use --search constants, or a budget of at least "
+        f"{SCHEDULE_BUDGET}."
+    )
 
 
 def begin_search(
