@@ -8,26 +8,50 @@ from statistics import fmean
 from typing import NamedTuple
 
 import rewardsmith as rs
-from rewardsmith.search import Study, plan_for, plan_to_pick
+from rewardsmith.search import SEARCHES, Study, plan_for, plan_to_pick
 from rewardsmith.trial import BaseTask, Lab, Stream, seeds_from
 from tests.synthetic import drifting
 
-from .peers import PEERS, train
+from .peers import OUR_AXES, PEERS, train
 
 BUDGETS = (50, 180, 720, 1440)
 FIRST_SEED = 1000  # the search was developed on other seeds
+GAINS = Path(__file__).with_name("gains.jsonl")
+USUAL = dict.fromkeys([*SEARCHES, "random, 4 seeds", "TPE, 4 seeds", "TPE, 24 seeds, halving"], 16)
 
 
 class Case(NamedTuple):
+    title: str
     task: BaseTask
     n_scoring_seeds: int  # for each repeat, and other ones in each
+    methods: dict[str, int]  # and their repeats
+    is_costly: bool = False  # if so, only TPE gets the largest budget
+    digits: int = 0
+
+    def work(self):
+        for method, n_repeats in self.methods.items():
+            budgets = BUDGETS[:-1] if self.is_costly and "TPE" not in method else BUDGETS
+            yield from ((method, budgets, repeat) for repeat in range(n_repeats))
 
 
 CASES = {
-    "repair": Case(rs.skyline(rewards={"death_penalty": 100}), 48),
-    "district03": Case(rs.skyline("district03"), 48),
-    "hungry-thirsty": Case(rs.hungry_thirsty(), 240),
-    "drifting": Case(drifting(), 400),
+    "repair": Case(
+        "District 01, from a death penalty of 100",
+        rs.skyline(rewards={"death_penalty": 100}),
+        48,
+        USUAL,
+        is_costly=True,
+    ),
+    "district03": Case("District 03", rs.skyline("district03"), 48, USUAL, is_costly=True),
+    "hungry-thirsty": Case(
+        "Hungry-Thirsty",
+        rs.hungry_thirsty(),
+        240,
+        USUAL
+        | {"neat": 48, "TPE, 4 seeds": 48, "TPE, 1 seed": 16, "TPE, 12 seeds": 16}
+        | {"TPE, 12 seeds, no run-off": 8, "TPE, 24 seeds, Wilcoxon": 8, OUR_AXES: 16},
+    ),
+    "drifting": Case("Drifting", drifting(), 400, USUAL | {"TPE, 12 seeds": 16}, digits=2),
 }
 
 
@@ -37,7 +61,7 @@ def baseline(case, seed):
 
 
 def score(case, schedule, seed):
-    task, n_seeds = CASES[case]
+    task, n_seeds = CASES[case].task, CASES[case].n_scoring_seeds
     with Lab(task, 1) as lab:
         return fmean(train(lab, schedule, list(islice(seeds_from(Stream.COMPARE, seed), n_seeds))))
 

@@ -13,6 +13,7 @@ from rewardsmith.trial import Stream, as_schedule, seeds_from
 
 RUN_OFF_SHARE = 1 / 6
 FINALISTS = 4
+OUR_AXES = "TPE, 4 seeds, our axes"  # not a rival: it borrows an idea of our search
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -96,7 +97,7 @@ PEERS = {
     "random, 4 seeds": Peer(RandomSampler, 4),
     "TPE, 1 seed": Peer(TPESampler, 1),
     "TPE, 4 seeds": Peer(TPESampler, 4),
-    "TPE, 4 seeds, our axes": Peer(TPESampler, 4, squared=True),
+    OUR_AXES: Peer(TPESampler, 4, squared=True),
     "TPE, 12 seeds": Peer(TPESampler, 12),
     "TPE, 12 seeds, no run-off": Peer(TPESampler, 12, run_off=False),
     "TPE, 24 seeds, halving": Peer(TPESampler, 24, halving),
