@@ -119,6 +119,9 @@ def test_a_learner_uses_both_nodes_and_its_failures_are_told_apart(cluster, tmp_
         trial.report(int(os.environ["NODE"]))
 
     with rs.RayExecutor(cluster.address, max_retries=0) as ray:
+        deadline = time.monotonic() + 120
+        while ray.n_workers() > 2 and time.monotonic() < deadline:
+            time.sleep(0.2)  # Ray takes a while to miss a node that an earlier test killed
         assert ray.n_workers() == 2
         assert {each.objective for each in trainings(meet, range(2), ray)} == {1, 2}
         assert trainings(lambda trial: time.sleep(60), [0], ray, timeout=0.2)[0].timed_out
