@@ -96,18 +96,21 @@ def test_train_q_learning_against_numpy(benchmark, ratio):
     )
 
 
-def test_a_whole_search_against_numba(benchmark, ratio):
+@pytest.mark.parametrize("budget", [1000, 10_000])
+def test_a_whole_search_against_numba(benchmark, ratio, budget):
     n_lives = 360
     assert np.mean(textbook_lives(n_lives)) == pytest.approx(7700, rel=0.15)
     peer = n_lives * LIFE / core_seconds(lambda: textbook_lives(n_lives))
-    result = benchmark.pedantic(lambda: rs.evolve(rs.hungry_thirsty(), workers=1), rounds=3)
+    result = benchmark.pedantic(
+        lambda: rs.evolve(rs.hungry_thirsty(), budget=budget, workers=1), rounds=3
+    )
     assert result.verdict.outcome == "better"
     ratio(
         result.ticks / benchmark.stats["min"],
         peer,
         unit="steps/s",
         target=2,
-        work="a whole Hungry-Thirsty search",
+        work=f"a whole Hungry-Thirsty search of {budget:,} trainings",
         against="that loop compiled by Numba",
     )
 

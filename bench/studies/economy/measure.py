@@ -17,7 +17,8 @@ from .peers import OUR_AXES, PEERS, train
 BUDGETS = (50, 180, 720, 1440)
 FIRST_SEED = 1000  # the search was developed on other seeds
 GAINS = Path(__file__).with_name("gains.jsonl")
-USUAL = dict.fromkeys([*SEARCHES, "random, 4 seeds", "TPE, 4 seeds", "TPE, 24 seeds, halving"], 16)
+USUAL = dict.fromkeys([*SEARCHES, "random, 4 seeds", "TPE, 4 seeds"], 16)
+WITH_HALVING = USUAL | {"TPE, 24 seeds, halving": 16}
 
 
 class Case(NamedTuple):
@@ -39,15 +40,15 @@ CASES = {
         "District 01, from a death penalty of 100",
         rs.skyline(rewards={"death_penalty": 100}),
         48,
-        USUAL,
+        WITH_HALVING,
         is_costly=True,
     ),
-    "district03": Case("District 03", rs.skyline("district03"), 48, USUAL, is_costly=True),
+    "district03": Case("District 03", rs.skyline("district03"), 48, WITH_HALVING, is_costly=True),
     "hungry-thirsty": Case(
         "Hungry-Thirsty",
         rs.hungry_thirsty(),
         240,
-        USUAL
+        WITH_HALVING
         | {"neat": 48, "TPE, 4 seeds": 48, "TPE, 1 seed": 16, "TPE, 12 seeds": 16}
         | {"TPE, 12 seeds, no run-off": 8, "TPE, 24 seeds, Wilcoxon": 8, OUR_AXES: 16},
     ),

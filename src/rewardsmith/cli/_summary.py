@@ -115,6 +115,8 @@ def _print_answer(result: Result) -> None:
         _print_constants(result, _rewards)
         if control := result.verdict.against_constants:
             _line("", f"are its average. Against them: {span(control)} on {control.seeds} seeds.")
+            if control.low > 0:
+                _line("", "They do worse than the schedule, so they are no stand-in for it.")
 
 
 def print_result(result: Result, report: Path | None = None) -> None:
