@@ -80,15 +80,14 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         for each in self.connections:
             if not isinstance(each, Connection):
                 raise ValueError(f"connections must be Connections, not {_checks.brief(each)}")
-            if each.target not in sources or not (each.source in sources or each.source in inputs):
+            source, weight, others = each.source, each.weight, sources.get(each.target)
+            if others is None or not (source in inputs or source in sources):
                 raise ValueError(f"{each} joins a node that the genome does not have")
-            if each.source in sources[each.target]:
-                raise ValueError(
-                    f"the connection from {each.source} to {each.target} appears twice"
-                )
-            if not (isinstance(each.weight, NUMBER) and abs(each.weight) <= MAX_FLOAT32):
+            if source in others:
+                raise ValueError(f"the connection from {source} to {each.target} appears twice")
+            if not (isinstance(weight, NUMBER) and -MAX_FLOAT32 <= weight <= MAX_FLOAT32):
                 raise ValueError(f"{each} needs a finite weight")
-            sources[each.target].add(each.source)
+            others.add(source)
         if not self.recurrent:
             try:
                 TopologicalSorter({key: sources[key] & sources.keys() for key in sources}).prepare()
@@ -174,20 +173,19 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}
 
     def to_native(self) -> "Genes":
-        def node_id(key: int) -> int:
-            return ~int(key) if key < 0 else int(key) + self.n_inputs  # NumPy's would wrap round
-
+        # As Python's integers, since NumPy's would wrap round.
+        ids = {node.key: int(node.key) + self.n_inputs for node in self.nodes}
         return [
             (
-                node_id(node.key),
+                ids[node.key],
                 ACTIVATIONS[node.activation] | AGGREGATIONS[node.aggregation],
                 node.bias,
                 node.response,
             )
             for node in self.nodes
         ], [
-            (node_id(each.source), node_id(each.target), each.weight, bool(each.enabled))
-            for each in self.connections
+            (ids.get(x.source) or ~int(x.source), ids[x.target], x.weight, bool(x.enabled))
+            for x in self.connections
         ]
 
     @classmethod
