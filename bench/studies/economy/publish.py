@@ -83,5 +83,5 @@ def publish(gains):
     for name, rows in {"gains": gain_rows(gains), "targets": target_rows(gains)}.items():
         heading, *body = rows
         lines = "".join(f"| {' | '.join(x)} |\n" for x in [heading, ["---"] * len(heading), *body])
-        text = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lines, text)
+        text = re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lines, text, count=1)
     page.write_text(text, "utf-8")
