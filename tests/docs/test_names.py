@@ -58,5 +58,7 @@ def test_python_names_and_the_repositorys_files_exist(page):
     for name in re.findall(r"(?<![\w.])rs\.([\w.]*\w)", code):
         reduce(getattr, name.split("."), rs)
     paths = re.findall(r"(?<![\w/.])(?:examples|bench|tests|docs|native|\.ci)/[\w/.-]*\w", code)
-    paths += [f"{x.replace('.', '/')}.py" for x in re.findall(r"python -m (bench[\w.]+)", code)]
+    for module in re.findall(r"python -m (bench[\w.]+)", code):
+        path = module.replace(".", "/")
+        paths.append(f"{path}/__main__.py" if (ROOT / path).is_dir() else f"{path}.py")
     assert [path for path in paths if not (ROOT / path).exists()] == []
