@@ -8,13 +8,18 @@ from msgspec import structs
 
 from rewardsmith.kernels import core
 from rewardsmith.learners.neat import Connection, Genome
-from rewardsmith.trial import BaseTask, Training
+from rewardsmith.trial import BaseTask, Reward, Training
 
 from ._blend import as_gene
 from ._model import Matrix
 
 TIME = -1  # the key of input 0
 FURTHEST = 0.98  # an answer can only approach ±1
+
+
+def reach(reward: Reward) -> tuple[float, float]:
+    """Return the answers that move a reward: one whose value sits on a bound has only half."""
+    return -float(reward.at(-1) != reward.at(0)), float(reward.at(1) != reward.at(0))
 
 
 class Courses:
@@ -28,9 +33,7 @@ class Courses:
         rewards = list(task.rewards.values())
         self._outputs = [at for at, each in enumerate(rewards) if not each.is_fixed]
         movable = [rewards[at] for at in self._outputs]
-        # A reward that sits on a bound moves only one way.
-        self._low = np.array([[-FURTHEST * (each.at(-1) != each.at(0))] for each in movable])
-        self._high = np.array([[FURTHEST * (each.at(1) != each.at(0))] for each in movable])
+        self._low, self._high = FURTHEST * np.transpose(list(map(reach, movable)))[:, :, None]
         # One that starts at zero may need any size, so its small values get more room.
         self._unsized = np.array([[each.value == 0] for each in movable])
         last_asked = (task.generations - 1) // task.period * task.period

@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import fmean
 from typing import TypeAlias
 
-from rewardsmith.evidence import n_failures, objectives
+from rewardsmith.evidence import n_failures
 from rewardsmith.learners.neat import Genome, Node
 from rewardsmith.trial import (
     N_SIGNALS,
@@ -18,11 +18,12 @@ from rewardsmith.trial import (
     seeds_from,
 )
 
+from ._course import reach
 from ._evolution import INNER_SEED_KEY, Champion
 from ._observer import Timetable
 from ._plan import Plan
 from ._proposals import Proposals
-from ._race import BASELINE
+from ._race import BASELINE, Standings
 from ._records import MetaGenStats
 
 Entrants: TypeAlias = Mapping[int, tuple[Controller, list[Training]]]
@@ -42,11 +43,7 @@ class TimetableSearch(ABC):
         self._period = lab.task.period
         self._meta_gen = 0
         self._n_candidates = 0
-        # The answers that move each reward: one whose value sits on a bound has only half of them.
-        self._ranges = [
-            (-float(each.at(-1) != each.at(0)), float(each.at(1) != each.at(0)))
-            for each in lab.task.rewards.values()
-        ]
+        self._ranges = list(map(reach, lab.task.rewards.values()))
         count = len(self._ranges)
         self._idle_genome = Genome(N_SIGNALS + count, count, tuple(map(Node, range(count))), ())
         self.champion: Champion | None = None
@@ -70,8 +67,8 @@ class TimetableSearch(ABC):
         seeds = list(islice(stream, plan.rounds[0].seeds))
         entrants, baseline = self._try(plan.population, seeds)
         trainings = {each: own for each, (_, own) in entrants.items()} | {BASELINE: baseline}
-        means = map(fmean, objectives(list(trainings.values()), lab.task.sign))
-        fitness = dict(zip(trainings, means, strict=True))
+        standings = Standings(trainings, lab.task.sign)
+        fitness = {each: standings.fitness(each) for each in trainings}
         ranking = sorted(
             entrants, key=lambda each: (n_failures(trainings[each]), -lab.task.sign * fitness[each])
         )
@@ -84,11 +81,7 @@ class TimetableSearch(ABC):
             self.champion = Champion(
                 best, entrants[best][0], self._meta_gen, *scores, trainings[best]
             )
-        self.rewards_mattered = self.rewards_mattered or any(
-            ours.scores != theirs.scores
-            for own in trainings.values()
-            for ours, theirs in zip(own, baseline, strict=True)
-        )
+        self.rewards_mattered = self.rewards_mattered or standings.rewards_mattered
         self._meta_gen += 1
         return MetaGenStats(
             meta_gen=self._meta_gen - 1,
@@ -101,8 +94,8 @@ class TimetableSearch(ABC):
             champion_meta_gen=self.champion.meta_gen,
             best_meta_fitness=self.champion.fitness,
             champion_baseline_fitness=self.champion.baseline_fitness,
-            baseline_clears=sum(each.first_clear is not None for each in baseline),
-            best_clears=sum(each.first_clear is not None for each in trainings[best]),
+            baseline_clears=standings.n_clears(BASELINE),
+            best_clears=standings.n_clears(best),
             species=0,
             champion_nodes=0,
             champion_connections=0,
