@@ -24,6 +24,14 @@ class NeatPythonSkylineTask(SkylineTask):
     presets: ClassVar = {"quick": 300, "full": 3000}
     is_native = False
 
+    def on(self, device: str) -> Self:
+        if device == "cuda":
+            raise ValueError(
+                f"the task {self.kind} trains only on device 'cpu', since it breeds in Python and "
+                "would leave a GPU idle; the task skyline takes device 'cuda'"
+            )
+        return super().on(device)
+
     def learn(self, trials: Sequence[Trial]) -> Sequence[SkylineAgent]:
         return [max(self._learn_one(trial).leaders, key=_merit) for trial in trials]
 

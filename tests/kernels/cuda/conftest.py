@@ -34,14 +34,19 @@ def simulated(plug_in):
 
 
 @pytest.fixture
-def compiler(monkeypatch):
-    """Let the compiler believe in an H100."""
+def capability():
+    return 9, 0
+
+
+@pytest.fixture
+def compiler(monkeypatch, capability):
+    """Let the compiler believe in a GPU: an H100, unless a test gives another capability."""
     tools = pytest.importorskip("numba_cuda_mlir.tools")
 
-    def hopper(as_type=str):
-        return (9, 0) if as_type is tuple else "sm_90"
+    def believed(as_type=str):
+        return capability if as_type is tuple else tools.format_arch(capability)
 
-    monkeypatch.setattr(tools, "get_gpu_compute_capability", hopper)
+    monkeypatch.setattr(tools, "get_gpu_compute_capability", believed)
     from rewardsmith.kernels.cuda import _compiler
 
     return _compiler

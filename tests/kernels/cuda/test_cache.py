@@ -1,5 +1,8 @@
 """A kernel is compiled once, and again whenever it might differ or its file is damaged."""
 
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
 
 from rewardsmith.kernels.cuda._episode import episode
@@ -37,6 +40,22 @@ def test_each_kernel_is_compiled_once(code, monkeypatch):
     assert code() == 4
 
 
+def test_a_kernel_is_compiled_again_with_another_toolkit_or_its_settings(
+    code, monkeypatch, tmp_path
+):
+    from rewardsmith.kernels.cuda import _cache
+
+    assert code() == 1
+    monkeypatch.setenv("NUMBA_OPT", "0")
+    assert [code(), code()] == [2, 2]
+    library = tmp_path / "libnvvm.so"
+    found = SimpleNamespace(abs_path=library)
+    monkeypatch.setattr(_cache.pathfinder, "load_nvidia_dynamic_lib", lambda name: found)
+    for count, release in enumerate(["13.0", "13.0.1"], 3):
+        library.write_text(release)
+        assert [code(), code()] == [count, count]
+
+
 @pytest.mark.parametrize("keep", [slice(0), slice(30), slice(-1)])
 def test_a_damaged_file_is_replaced(code, tmp_path, keep):
     assert code() == 1
@@ -48,3 +67,17 @@ def test_a_damaged_file_is_replaced(code, tmp_path, keep):
 def test_a_cache_that_cannot_be_written_only_costs_time(code, tmp_path):
     (tmp_path / "rewardsmith").write_text("in the way")
     assert [code(), code()] == [1, 2]
+
+
+def test_a_kernel_is_compiled_for_our_gpu_whichever_was_current(monkeypatch):
+    driver = pytest.importorskip("cuda.bindings.driver")
+    from rewardsmith.kernels.cuda import _card
+
+    current = ["another library's"]
+    monkeypatch.setattr(driver, "cuCtxSetCurrent", lambda context: current.append(context) or (0,))
+    monkeypatch.setattr(_card, "machine_code", Mock(side_effect=InterruptedError))
+    gpu = object.__new__(_card.Card)
+    gpu.context, gpu.capability = "ours", (9, 0)
+    with pytest.raises(InterruptedError):
+        gpu.load(None, None)
+    assert current[-1] == "ours"

@@ -47,6 +47,44 @@ def test_a_missing_driver_or_gpu_is_named(train, monkeypatch, status, message):
         train()
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("cuda", "capability", "message"),
+    [
+        (12080, (9, 0), "driver 580 or later.*up to CUDA 12.8"),
+        (13000, (7, 0), "capability 7.5 or later, and the Tesla has 7.0"),
+        (13000, (7, 5), "passed the checks"),
+        (13020, (12, 0), "passed the checks"),
+    ],
+)
+def test_a_driver_or_gpu_that_is_too_old_is_named(train, monkeypatch, cuda, capability, message):
+    driver = pytest.importorskip("cuda.bindings.driver")
+
+    def retain(device):
+        raise ValueError("passed the checks")
+
+    answers = {
+        "cuInit": lambda flags: (0,),
+        "cuDriverGetVersion": lambda: (0, cuda),
+        "cuDeviceGet": lambda index: (0, index),
+        "cuDeviceGetName": lambda size, device: (0, b"Tesla\0  "),
+        "cuDeviceGetAttribute": lambda part, device: (0, capability[part.name.endswith("MINOR")]),
+        "cuDevicePrimaryCtxRetain": retain,
+    }
+    for name, answer in answers.items():
+        monkeypatch.setattr(driver, name, answer)
+    with pytest.raises(ValueError, match=message):
+        train()
+
+
+def test_skyline_run_with_neat_python_is_refused():
+    pytest.importorskip("neat")
+    task = rs.skyline_neat_python(generations=1, population=10)
+    assert rs.train(task, device="cpu") == rs.train(task)
+    with pytest.raises(ValueError, match=r"skyline-neat-python.*only on device 'cpu'"):
+        rs.train(task, device="cuda")
+
+
 def test_a_state_too_large_for_a_thread_is_refused():
     pytest.importorskip("numba")
     small = maze.make_task()

@@ -1,5 +1,6 @@
 """The kernels compile without a GPU, to instructions that round as the CPU's do."""
 
+import io
 import re
 
 import pytest
@@ -48,17 +49,38 @@ def test_every_activation_and_aggregation_is_exact(compiler):
     assert not inexact(ptx)
 
 
+# From capability 10, the compiler has another back end.
+@pytest.mark.parametrize("capability", [(7, 5), (9, 0), (10, 0), (12, 0)], ids=str)
+@pytest.mark.parametrize("world", ["skyline", "maze"])
+def test_each_capability_gets_an_exact_cubin_with_the_symbols_to_load(compiler, capability, world):
+    from elftools.elf.elffile import ELFFile
+
+    from rewardsmith.kernels.cuda._card import RAISED
+
+    if world == "maze":
+        task = maze.make_task()
+        rules, networks = task.rules.thread_rules(), networks_of(task.neat)
+        allowed = {"mul.f32", "mul.f64"}  # each goes straight to an add.rn
+    else:
+        rules, networks, allowed = thread_rules(1, False), networks_of(SKYLINE_NEAT), set()
+    name, cubin, ptx = compiler.compile_kernel(episode(rules, networks, HIDDEN_ROOM), rules)
+    assert ".target sm_{}{}".format(*capability) in ptx
+    assert "add.rn.f64" in ptx or world == "skyline"
+    assert inexact(ptx) <= allowed
+    symbols = ELFFile(io.BytesIO(cubin)).get_section_by_name(".symtab").iter_symbols()
+    exported = {
+        each.name: (each["st_info"]["type"], each["st_size"])
+        for each in symbols
+        if each["st_info"]["bind"] == "STB_GLOBAL" and each["st_shndx"] != "SHN_UNDEF"
+    }
+    assert exported[name][0] == "STT_FUNC"
+    assert exported[RAISED.decode()] == ("STT_OBJECT", 4)
+
+
 def test_a_plain_product_would_be_caught(compiler, monkeypatch):
     monkeypatch.delitem(compiler.SWAPS, scalars.mul)
     ptx = kernel_ptx(compiler, thread_rules(1, False), networks_of(SKYLINE_NEAT))
     assert "fma.rn.f32" in inexact(ptx)
-
-
-def test_no_product_in_a_users_world_is_fused(compiler):
-    task = maze.make_task()
-    ptx = kernel_ptx(compiler, task.rules.thread_rules(), networks_of(task.neat))
-    assert "add.rn.f64" in ptx
-    assert inexact(ptx) <= {"mul.f32", "mul.f64"}  # each goes straight to an add.rn
 
 
 def test_what_only_the_cpu_can_compile_is_refused(compiler):

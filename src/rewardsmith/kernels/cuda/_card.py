@@ -13,6 +13,8 @@ from ._cache import machine_code
 from ._episode import Rules
 
 API_VERSION = 12000
+LEAST_CUDA = 13000  # 1,000 times the major version: the compiler's, which driver 580 first runs
+LEAST_CAPABILITY = 7, 5  # that CUDA 13 compiles for
 NATIVE_CALLS = {
     "enter": b"cuCtxSetCurrent",
     "upload": b"cuMemcpyHtoDAsync",
@@ -36,7 +38,7 @@ class Memory:
 
 
 class Card:
-    """Raises a ``ValueError`` that says whether the driver or the GPU is missing."""
+    """Raises a ``ValueError`` that says whether the driver or the GPU is missing, or too old."""
 
     def __init__(self) -> None:
         # Each thread has two streams, and by default they would share eight queues to the card.
@@ -51,17 +53,29 @@ class Card:
             raise ValueError("device 'cuda' needs a GPU: NVIDIA's driver is there, but sees none")
         if status:
             raise ValueError(f"device 'cuda' needs NVIDIA's driver, which failed: {status.name}")
+        if (newest := self._checked(driver.cuDriverGetVersion())) < LEAST_CUDA:
+            raise ValueError(
+                "device 'cuda' needs NVIDIA's driver 580 or later, for CUDA 13; "
+                f"this one runs up to CUDA {newest // 1000}.{newest % 1000 // 10}"
+            )
         device = self._checked(driver.cuDeviceGet(0))
         self.name = self._checked(driver.cuDeviceGetName(256, device)).split(b"\0")[0].decode()
-        self.context = int(self._checked(driver.cuDevicePrimaryCtxRetain(device)))
         attribute = driver.CUdevice_attribute
         self.capability = tuple(
-            self.call(driver.cuDeviceGetAttribute, part, device)
+            self._checked(driver.cuDeviceGetAttribute(part, device))
             for part in (
                 attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
                 attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
             )
         )
+        if self.capability < LEAST_CAPABILITY:
+            raise ValueError(
+                "device 'cuda' needs compute capability {}.{} or later, and the {} has {}.{}; "
+                "CUDA_VISIBLE_DEVICES picks another GPU".format(
+                    *LEAST_CAPABILITY, self.name, *self.capability
+                )
+            )
+        self.context = int(self._checked(driver.cuDevicePrimaryCtxRetain(device)))
         self.free_bytes = self.call(driver.cuMemGetInfo)
         self.calls = {
             role: int(self.call(driver.cuGetProcAddress, name, API_VERSION, 0))
@@ -105,6 +119,8 @@ class Card:
 
     def load(self, play: Callable[..., None], rules: Rules) -> Loaded:
         """Load a kernel, for as long as the process lives."""
+        # The compiler targets the thread's current GPU, which another library may have changed.
+        self._checked(driver.cuCtxSetCurrent(self.context))
         name, cubin = machine_code(play, rules, self.capability)
         module = self.call(driver.cuModuleLoadData, cubin)
         handle = self.call(driver.cuModuleGetFunction, module, name)
