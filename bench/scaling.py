@@ -60,8 +60,8 @@ def record_search(task, budget):
         return Search(rounds, time.process_time() - start - training_seconds[0])
 
 
-def cohort_seconds(task):
-    """Return samples of the time that a cohort takes, by its size."""
+def batch_seconds(task):
+    """Return samples of the time that a batch of trainings takes, by its size."""
     baseline = as_schedule({}, task.hand_tuned)
     orders = (Order(at, "", 0, baseline, at) for at in count())
 
@@ -70,7 +70,7 @@ def cohort_seconds(task):
         carry_out_together(task, list(islice(orders, size)), None)
         return time.process_time() - start
 
-    sizes = range(1, task.cohort_size + 1)
+    sizes = range(1, task.batch_size + 1)
     return {size: [sample(size) for _ in range(max(120 // size**2, 4))] for size in sizes}
 
 
@@ -126,12 +126,12 @@ def main():
     controller = rs.evolve(task, preset="smoke").controller
     order = Order(0, "search-000000", 1, controller, 0)
     sent, reply = pickle.dumps([order]), carry_out_together(task, [order], None)
-    times = cohort_seconds(task)
-    alone, size = times[1], task.cohort_size
+    times = batch_seconds(task)
+    alone, size = times[1], task.batch_size
     sending, round_trip = ray_seconds(sent, reply)
     print(
         f"A training: {fmean(alone) * 1e3:.0f} ± {stdev(alone) * 1e3:.0f} ms alone, "
-        f"{fmean(times[size]) / size * 1e3:.0f} ms in a cohort of {size}.\n"
+        f"{fmean(times[size]) / size * 1e3:.0f} ms in a batch of {size}.\n"
         f"Bytes: the task {len(pack(task)):,}, an order {len(sent):,}, "
         f"its reply {len(pickle.dumps(reply)):,}.\n"
         f"A batch on Ray: {sending * 1e3:.2f} ms of the driver's time, "

@@ -13,10 +13,10 @@ import pytest
 import rewardsmith as rs
 from bench.conftest import best_seconds
 from rewardsmith.kernels import core
-from rewardsmith.kernels.cuda import card
+from rewardsmith.kernels.cuda import open_device
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
-from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT, make_route, make_world
-from rewardsmith.tasks._cohort import networks_of
+from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT, make_kernel, make_world
+from rewardsmith.tasks._training_batch import networks_of
 from rewardsmith.trial import check_workers
 
 LEVELS = (rs.Level.built_in("district01"),)
@@ -28,17 +28,17 @@ POPULATIONS_PER_CORE = 10
 @pytest.fixture(autouse=True)
 def gpu():
     try:
-        return card()
+        return open_device()
     except ValueError as missing:
         pytest.skip(str(missing))
 
 
-def evolved(seeds, ferries=()):
-    """Return a cohort that has just played GENERATION, and the ticks of each generation."""
+def evolved(seeds, queues=()):
+    """Return a batch that has just played GENERATION, and the ticks of each generation."""
     world, settings = make_world(LEVELS, "expert"), SKYLINE_NEAT.to_native()
-    cohort = core.Cohort(world, settings, list(seeds), [0] * len(seeds), ferries)
+    batch = core.TrainingBatch(world, settings, list(seeds), [0] * len(seeds), queues)
     rewards = np.array([list(HAND_TUNED.values())] * len(seeds))
-    return cohort, cohort.advance(rewards, GENERATION + 1)[:, :, 5]
+    return batch, batch.advance(rewards, GENERATION + 1)[:, :, 5]
 
 
 def rollouts_on_every_core():
@@ -46,28 +46,28 @@ def rollouts_on_every_core():
     shape = {"n_inputs": 16, "n_outputs": 3, "recurrent": False}
 
     def load(first):
-        cohort, ticks = evolved(range(first, first + POPULATIONS_PER_CORE))
-        genes = [each for index in range(POPULATIONS_PER_CORE) for each in cohort.genes(index)]
-        return core.Troupe(make_world(LEVELS, "expert"), shape, genes), ticks
+        batch, ticks = evolved(range(first, first + POPULATIONS_PER_CORE))
+        genes = [each for index in range(POPULATIONS_PER_CORE) for each in batch.genes(index)]
+        return core.GenomeBatch(make_world(LEVELS, "expert"), shape, genes), ticks
 
-    def play(troupe):
-        outcomes = np.concatenate([troupe.play(0, 0) for _ in range(20)])
+    def play(batch):
+        outcomes = np.concatenate([batch.play(0, 0) for _ in range(20)])
         return (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum()
 
     with ThreadPoolExecutor(N_CORES) as pool:
         firsts = range(0, N_CORES * POPULATIONS_PER_CORE, POPULATIONS_PER_CORE)
-        troupes, ticks = zip(*pool.map(load, firsts), strict=True)
-        seconds = best_seconds(lambda: list(pool.map(play, troupes)))
-        return sum(pool.map(play, troupes)) / seconds, np.concatenate(ticks)
+        batches, ticks = zip(*pool.map(load, firsts), strict=True)
+        seconds = best_seconds(lambda: list(pool.map(play, batches)))
+        return sum(pool.map(play, batches)) / seconds, np.concatenate(ticks)
 
 
 def test_the_kernel_against_every_core(benchmark, ratio, gpu):
     """Generation 30 of 1,000 trainings in one launch, with the upload and the outcomes' return."""
-    ferries = make_route(LEVELS, "expert", networks_of(SKYLINE_NEAT)).ferries()
-    _, ticks = evolved(range(2000), ferries)  # each ferry takes half
+    queues = make_kernel(LEVELS, "expert", networks_of(SKYLINE_NEAT)).queues()
+    _, ticks = evolved(range(2000), queues)  # each queue takes half
     peer, expected = rollouts_on_every_core()
     assert ticks[: len(expected)].tobytes() == expected[: len(ticks)].tobytes()
-    n_episodes, n_ticks = benchmark(ferries[0].cross_again)
+    n_episodes, n_ticks = benchmark(queues[0].relaunch)
     assert n_ticks == ticks[:1000, GENERATION].sum()
     ours = n_ticks / benchmark.stats["median"]
     ratio(

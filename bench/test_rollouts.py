@@ -27,9 +27,11 @@ def world(kernels):
 
 def train(kernels, n_trainings, n_generations):
     seeds = list(range(n_trainings))
-    cohort = kernels.Cohort(world(kernels), SKYLINE_NEAT.to_native(), seeds, [0] * n_trainings)
-    progress = cohort.advance(np.array([HAND_TUNED] * n_trainings), n_generations)
-    return cohort, progress[:, :, 5].sum()
+    batch = kernels.TrainingBatch(
+        world(kernels), SKYLINE_NEAT.to_native(), seeds, [0] * n_trainings
+    )
+    progress = batch.advance(np.array([HAND_TUNED] * n_trainings), n_generations)
+    return batch, progress[:, :, 5].sum()
 
 
 @numba.njit
@@ -64,12 +66,12 @@ def scalar(tmp_path_factory, request):
 @pytest.mark.parametrize("n_trainings", [1, 8])
 def test_whole_trainings(benchmark, rate, isa, n_trainings):
     kernels = importlib.import_module(f"rewardsmith.kernels.{isa}._core")
-    cohort, ticks = benchmark.pedantic(train, (kernels, n_trainings, 50), rounds=3)
+    batch, ticks = benchmark.pedantic(train, (kernels, n_trainings, 50), rounds=3)
     assert ticks == train(core, n_trainings, 50)[1]
     who = "one training" if n_trainings == 1 else f"{n_trainings} trainings together"
     rate(ticks / benchmark.stats["min"], "ticks/s", work=f"{who}, {isa}")
     if isa == ISA:
-        rate(100 * cohort.busy_share, "%", work=f"{who}: lanes busy")
+        rate(100 * batch.busy_share, "%", work=f"{who}: lanes busy")
         rate(cycles(benchmark.stats["min"]) / ticks, "cycles", work=f"{who}: a tick, all told")
 
 
@@ -77,9 +79,9 @@ def test_whole_trainings(benchmark, rate, isa, n_trainings):
 @pytest.mark.parametrize("n_populations", [1, 8])
 def test_lanes_against_one_agent_at_a_time(benchmark, ratio, rate, scalar, n_populations):
     """Generation 30 of one training, and of eight that are advanced together."""
-    cohort, _ = train(core, n_populations, 30)
-    genes = [each for index in range(n_populations) for each in cohort.genes(index)]
-    ours, theirs = (each.Troupe(world(each), SHAPE, genes) for each in (core, scalar))
+    batch, _ = train(core, n_populations, 30)
+    genes = [each for index in range(n_populations) for each in batch.genes(index)]
+    ours, theirs = (each.GenomeBatch(world(each), SHAPE, genes) for each in (core, scalar))
     outcomes = benchmark(ours.play, 0, 0)
     assert outcomes.tobytes() == theirs.play(0, 0).tobytes()
     ticks = (outcomes[:, TICKS] - outcomes[:, SKIPPED]).sum()

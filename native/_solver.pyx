@@ -115,7 +115,7 @@ cdef class Search:
             self.cleared = True
         elif not runner.running[0]:
             self.met_tick_cap |= runner.ticks[0] >= runner.tick_cap[0]
-        elif visit(&self.visits, cell, handicap(runner)):
+        elif visit(&self.visits, cell, cost(runner)):
             self.enqueue(self.keep(parent, action))
         return 0
 

@@ -22,13 +22,15 @@ cdef int populate(Evolution* it, int n_founders) except -1 nogil:
     cdef int index
     for index in range(n_founders):
         genome = it.genomes + index
-        it.inventions.next_id = max(it.inventions.next_id, genome.nodes[genome.n_nodes - 1].id + 1)
+        it.innovations.next_id = max(
+            it.innovations.next_id, genome.nodes[genome.n_nodes - 1].id + 1
+        )
     for index in range(n_founders, it.settings.population):
         stream = stream_for(it, index)
         genome = it.genomes + index
         if n_founders:
             copy_genome(it.genomes + index % n_founders, genome)
-            mutate_structure(&it.settings, &it.inventions, &stream, genome)
+            mutate_structure(&it.settings, &it.innovations, &stream, genome)
             mutate_values(&it.settings, &stream, genome)
         else:
             genome.n_nodes = genome.n_connections = 0
@@ -64,7 +66,7 @@ cdef int breed_child(Evolution* it, const Species* species, int child) except -1
     copy_genome(it.genomes + fitter, it.children + child)
     if other != fitter:
         cross_over(it.genomes + other, &stream, it.children + child)
-    mutate_structure(&it.settings, &it.inventions, &stream, it.children + child)
+    mutate_structure(&it.settings, &it.innovations, &stream, it.children + child)
     mutate_values(&it.settings, &stream, it.children + child)
     return fitter
 
@@ -76,7 +78,7 @@ cdef int breed(Evolution* it) except -1 nogil:
     it.generation += 1
     if it.extinct:
         return populate(it, 0)
-    memset(it.inventions.node_id, 0, (it.inventions.mask + 1) * sizeof(int))
+    memset(it.innovations.node_id, 0, (it.innovations.mask + 1) * sizeof(int))
     for index in range(it.n_species):
         species = it.species + index
         if not species.quota:

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memmove, memset
 
 
-cdef struct Inventions:
+cdef struct InnovationTable:
     # The connections that were split in this generation, so the same split gives the same node.
     int next_id
     int mask  # the table has mask + 1 entries, at least twice the population
@@ -13,15 +13,15 @@ cdef struct Inventions:
     int* walk  # [2 * max_nodes]: scratch for the search for cycles
 
 
-cdef int node_for_split(Inventions* inventions, int64_t innovation) noexcept nogil:
-    cdef int at = keyed(0, <uint64_t>innovation) & inventions.mask
-    while inventions.node_id[at] and inventions.innovation[at] != innovation:
-        at = (at + 1) & inventions.mask
-    if not inventions.node_id[at]:
-        inventions.innovation[at] = innovation
-        inventions.node_id[at] = inventions.next_id
-        inventions.next_id += 1
-    return inventions.node_id[at]
+cdef int node_for_split(InnovationTable* innovations, int64_t innovation) noexcept nogil:
+    cdef int at = keyed(0, <uint64_t>innovation) & innovations.mask
+    while innovations.node_id[at] and innovations.innovation[at] != innovation:
+        at = (at + 1) & innovations.mask
+    if not innovations.node_id[at]:
+        innovations.innovation[at] = innovation
+        innovations.node_id[at] = innovations.next_id
+        innovations.next_id += 1
+    return innovations.node_id[at]
 
 
 cdef bint feeds(const Genome* genome, int upstream, int downstream, int* walk) noexcept nogil:
@@ -48,16 +48,16 @@ cdef bint feeds(const Genome* genome, int upstream, int downstream, int* walk) n
 
 
 cdef int add_connection(
-    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+    const Settings* settings, InnovationTable* innovations, Stream* stream, Genome* genome
 ) except -1 nogil:
     for _ in range(settings.conn_add_tries):
-        if try_connection(settings, inventions, stream, genome):
+        if try_connection(settings, innovations, stream, genome):
             break
     return 0
 
 
 cdef int try_connection(
-    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+    const Settings* settings, InnovationTable* innovations, Stream* stream, Genome* genome
 ) except -1 nogil:
     """Pick two ends at random, and say whether joining them changed the genome."""
     cdef int target = genome.nodes[below(stream, genome.n_nodes)].id
@@ -73,7 +73,7 @@ cdef int try_connection(
         if genome.connections[at].enabled or not settings.structural_mutation_surer:
             return False
         genome.connections[at].enabled = True
-    elif settings.recurrent or not (from_node and feeds(genome, target, source, inventions.walk)):
+    elif settings.recurrent or not (from_node and feeds(genome, target, source, innovations.walk)):
         connect(settings, source, target, stream, genome)
     else:
         return False
@@ -81,16 +81,16 @@ cdef int try_connection(
 
 
 cdef int add_node(
-    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+    const Settings* settings, InnovationTable* innovations, Stream* stream, Genome* genome
 ) except -1 nogil:
     if genome.n_connections == 0 and settings.structural_mutation_surer:
-        return add_connection(settings, inventions, stream, genome)
+        return add_connection(settings, innovations, stream, genome)
     if genome.n_connections == 0 or genome.n_nodes >= settings.max_nodes:
         return 0
     cdef Connection* split = genome.connections + below(stream, genome.n_connections)
     cdef int source = source_of(split), target = target_of(split)
     cdef float weight = split.weight
-    cdef Node node = fresh_node(settings, node_for_split(inventions, split.innovation), stream)
+    cdef Node node = fresh_node(settings, node_for_split(innovations, split.innovation), stream)
     node.bias = 0
     split.enabled = False
     insert_node(genome, node)
@@ -122,7 +122,7 @@ cdef void delete_connection(Stream* stream, Genome* genome) noexcept nogil:
 
 
 cdef int mutate_structure(
-    const Settings* settings, Inventions* inventions, Stream* stream, Genome* genome
+    const Settings* settings, InnovationTable* innovations, Stream* stream, Genome* genome
 ) except -1 nogil:
     cdef float[4] odds = [
         settings.node_add_prob, settings.node_delete_prob,
@@ -140,11 +140,11 @@ cdef int mutate_structure(
         if not happens:
             continue
         if change == 0:
-            add_node(settings, inventions, stream, genome)
+            add_node(settings, innovations, stream, genome)
         elif change == 1:
             delete_node(settings, stream, genome)
         elif change == 2:
-            add_connection(settings, inventions, stream, genome)
+            add_connection(settings, innovations, stream, genome)
         else:
             delete_connection(stream, genome)
     return 0

@@ -7,7 +7,7 @@ cdef dict export_state(const Evolution* it):
     cdef int size = it.settings.population, index
     return {
         "generation": it.generation,
-        "next_node_id": it.inventions.next_id,
+        "next_node_id": it.innovations.next_id,
         "next_species_id": it.next_species_id,
         "threshold": it.threshold,
         "genomes": [export_genes(it.genomes + index) for index in range(size)],
@@ -26,7 +26,7 @@ cdef int import_state(dict state, Evolution* it) except -1:
     cdef Species* species
     cdef int index
     it.generation = state["generation"]
-    it.inventions.next_id = state["next_node_id"]
+    it.innovations.next_id = state["next_node_id"]
     it.next_species_id = state["next_species_id"]
     it.threshold = state["threshold"]
     for index in range(it.settings.population):

@@ -30,7 +30,7 @@ cdef struct Evolution:
     Genome* genomes
     Genome* children
     Member* about  # [genome]
-    Inventions inventions
+    InnovationTable innovations
     Species* species
     int n_species
     int next_species_id
@@ -72,11 +72,11 @@ cdef int allocate_evolution(
         it.species[index].record = records + <size_t>index * n_terms
     while n_entries < 2 * size:
         n_entries *= 2
-    it.inventions.mask = n_entries - 1
-    it.inventions.next_id = settings.n_inputs + settings.n_outputs + settings.n_hidden
-    it.inventions.innovation = <int64_t*>take(arena, n_entries, sizeof(int64_t))
-    it.inventions.node_id = <int*>take(arena, n_entries, sizeof(int))
-    it.inventions.walk = <int*>take(arena, 2 * settings.max_nodes, sizeof(int))
+    it.innovations.mask = n_entries - 1
+    it.innovations.next_id = settings.n_inputs + settings.n_outputs + settings.n_hidden
+    it.innovations.innovation = <int64_t*>take(arena, n_entries, sizeof(int64_t))
+    it.innovations.node_id = <int*>take(arena, n_entries, sizeof(int))
+    it.innovations.walk = <int*>take(arena, 2 * settings.max_nodes, sizeof(int))
     return 0
 
 
@@ -87,7 +87,7 @@ cdef int copy_evolution(const Evolution* original, uint64_t seed, Evolution* it)
     it.settings = original.settings
     it.seed = seed
     it.generation = original.generation
-    it.inventions.next_id = original.inventions.next_id
+    it.innovations.next_id = original.innovations.next_id
     it.n_species = original.n_species
     it.next_species_id = original.next_species_id
     it.threshold = original.threshold

@@ -20,7 +20,7 @@ cdef struct Lanes:
     int n_free
     int n_places  # handed out so far; place 0 is never used
     int* used  # [lane * 2 * n_connections]: the places of each lane's weights
-    int n_changed  # the rows before this one have changed since the last survey
+    int n_changed  # the rows before this one have changed since the last refresh
     int[LANES] n_used
     int[LANES] n_hidden
 
@@ -98,7 +98,7 @@ cdef void remove_term(Lanes* lanes, int place) noexcept nogil:
     lanes.n_free += 1
 
 
-cdef void survey_lanes(Lanes* lanes) noexcept nogil:
+cdef void refresh_lanes(Lanes* lanes) noexcept nogil:
     """Work out again what the lanes have between them. Do so after loading and unloading."""
     cdef Block block = &lanes.block
     cdef int row, lane, kinds, n_hidden = 0
@@ -182,7 +182,7 @@ cdef void narrow_lanes(
     lanes.width = NARROW
     for lane in range(n_loaded):
         wire_lane(lanes, lane, genomes[lane])
-    survey_lanes(lanes)
+    refresh_lanes(lanes)
 
 
 cdef void activate_lanes(Lanes* lanes) noexcept nogil:
@@ -213,7 +213,7 @@ cdef int activate_all(
             n_loaded = min(<int>LANES, n_genomes - first)
             for lane in range(n_loaded):
                 load_lane(&lanes, lane, genomes + first + lane)
-            survey_lanes(&lanes)
+            refresh_lanes(&lanes)
             for sample in range(inputs.shape[0]):
                 for index in range(shape.n_inputs):
                     for lane in range(LANES):

@@ -111,7 +111,7 @@ cdef int roll_out(
                 n_started += 1
                 look_ahead(episodes, order + n_started, n_episodes - n_started)
                 n_busy += 1
-        survey_lanes(lanes)
+        refresh_lanes(lanes)
         if not n_busy:
             return 0
         if n_busy <= NARROW < lanes.width and world.relocate:

@@ -68,7 +68,7 @@ cdef inline uint64_t cell_of(Runners runner, const Grid* grid) noexcept nogil:
     return keyed(place, rest)
 
 
-cdef inline int handicap(Runners runner) noexcept nogil:
+cdef inline int cost(Runners runner) noexcept nogil:
     """Return, in ticks, how much worse off the runner is than it might be in the same cell.
 
     Most of it is the stall: a runner that has come back from a dead end has little time left, and

@@ -5,7 +5,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
-    VALUES_PER_CROSSING = 1 << 21  # into the kernel and by lane, so that an interrupt is soon seen
+    VALUES_PER_CALL = 1 << 21  # into the kernel and by lane, so that an interrupt is soon seen
     LIFE_STREAM = 0x7AB
 
 
@@ -100,7 +100,7 @@ cdef class Lives:
             self.begin_episode(self.lives + index, index)
         while self.n_running:
             with nogil:
-                self.run(VALUES_PER_CROSSING // self.n_actions)
+                self.run(VALUES_PER_CALL // self.n_actions)
             PyErr_CheckSignals()
 
     cdef void run(self, int64_t allowance) noexcept nogil:

@@ -12,41 +12,43 @@ cdef enum:
     ONE_DEATH = LANES  # more than any lane's number
 
 
-cdef struct Course:
+cdef struct SkylineData:
     int* table  # the levels' tables, end to end
     const int* levels  # where each begins
     int hold  # ticks between one decision and the next
 
 
-cdef struct Field:
+cdef struct SkylineState:
     # The state of a block: nothing but arrays of one int for each lane.
     RunnersStruct runners
     LivesStruct lives
 
 
-cdef void start_runner(const Course* course, Runners runners, int lane, int variant) noexcept nogil:
+cdef void start_runner(
+    const SkylineData* data, Runners runners, int lane, int variant
+) noexcept nogil:
     cdef int idle
     if not runners.n_rows[lane]:
         # Idle lanes move with the rest, so from the first they need somewhere to stand.
         for idle in range(LANES):
-            reset(runners, idle, course.table, course.levels[variant])
+            reset(runners, idle, data.table, data.levels[variant])
             runners.running[idle] = False
-    reset(runners, lane, course.table, course.levels[variant])
+    reset(runners, lane, data.table, data.levels[variant])
 
 
 cdef void reset_runner(
     const void* data, void* state, int lane, int variant, uint64_t seed, bint recurrent
 ) noexcept nogil:
-    start_runner(<const Course*>data, &(<Field*>state).runners, lane, variant)
-    begin_lives(&(<Field*>state).lives, lane, recurrent)
+    start_runner(<const SkylineData*>data, &(<SkylineState*>state).runners, lane, variant)
+    begin_lives(&(<SkylineState*>state).lives, lane, recurrent)
 
 
 cdef void relocate_runner(void* state, int source, int target) noexcept nogil:
     cdef int* words = <int*>state
     cdef size_t array
-    for array in range(sizeof(Field) // sizeof(int) // LANES):
+    for array in range(sizeof(SkylineState) // sizeof(int) // LANES):
         words[array * LANES + target] = words[array * LANES + source]
-    (<Field*>state).runners.running[source] = False
+    (<SkylineState*>state).runners.running[source] = False
 
 
 cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept nogil:
@@ -65,13 +67,13 @@ cdef void observe_runners(
 
 
 cdef inline void hold_actions(
-    const Course* course, Runners runners, Lives lives, int width
+    const SkylineData* data, Runners runners, Lives lives, int width
 ) noexcept nogil:
     """Play the ticks from one decision to the next. Without `lives`, none is ever skipped."""
-    cdef int* table = course.table
+    cdef int* table = data.table
     cdef int[LANES] words
     cdef int lane, died, first, stop
-    for _ in range(course.hold):
+    for _ in range(data.hold):
         died = 0
         if lives:
             for lane in range(width):
@@ -85,7 +87,7 @@ cdef inline void hold_actions(
             stop = first + 1 if died < 2 * ONE_DEATH else width
             for lane in range(first, stop):
                 if lives:
-                    skip_repeats(runners, lives, lane, course.hold)
+                    skip_repeats(runners, lives, lane, data.hold)
                 respawn(runners, lane, table)
         for lane in range(width):
             words[lane] = locate(runners, lane)
@@ -94,13 +96,13 @@ cdef inline void hold_actions(
 
 
 cdef inline int step_lanes(
-    const Course* course, Field* field, int width, const float* outputs, int* running
+    const SkylineData* data, SkylineState* block, int width, const float* outputs, int* running
 ) noexcept nogil:
-    cdef Runners runners = &field.runners
+    cdef Runners runners = &block.runners
     cdef int lane, n_running = 0
     for lane in range(width):
         press(runners, lane, width, <float*>outputs)
-    hold_actions(course, runners, &field.lives, width)
+    hold_actions(data, runners, &block.lives, width)
     for lane in range(width):
         n_running += runners.running[lane]
     memcpy(running, runners.running, width * sizeof(int))
@@ -111,28 +113,28 @@ cdef int step_runners(
     const void* data, void* state, int width, const float* outputs, int* running
 ) noexcept nogil:
     if width == LANES:
-        return step_lanes(<const Course*>data, <Field*>state, LANES, outputs, running)
-    return step_lanes(<const Course*>data, <Field*>state, NARROW, outputs, running)
+        return step_lanes(<const SkylineData*>data, <SkylineState*>state, LANES, outputs, running)
+    return step_lanes(<const SkylineData*>data, <SkylineState*>state, NARROW, outputs, running)
 
 
 cdef void runner_outcome(const void* data, void* state, int lane, double* outcome) noexcept nogil:
-    cdef Field* field = <Field*>state
-    cdef int* table = (<const Course*>data).table
-    write_outcome(&field.runners, lane, table, field.lives.skipped[lane], outcome)
+    cdef SkylineState* block = <SkylineState*>state
+    cdef int* table = (<const SkylineData*>data).table
+    write_outcome(&block.runners, lane, table, block.lives.skipped[lane], outcome)
 
 
 @cython.final
 cdef class SkylineWorld(World):
-    cdef Course course
+    cdef SkylineData shared
     cdef const int[::1] words
     cdef const int[::1] levels
 
     def __cinit__(self, const int[::1] words not None, const int[::1] levels not None, int hold):
         self.words = words
         self.levels = levels
-        self.course = Course(<int*>&words[0], &levels[0], max(hold, 1))
+        self.shared = SkylineData(<int*>&words[0], &levels[0], max(hold, 1))
         self.table = WorldTable(
-            data=&self.course, state_size=sizeof(Field), n_inputs=N_SENSES,
+            data=&self.shared, state_size=sizeof(SkylineState), n_inputs=N_SENSES,
             n_outputs=N_BUTTONS, n_rewards=4, n_variants=levels.shape[0], seeded=False,
             n_episodes=1, direction=1,
             reset=reset_runner, observe=observe_runners, step=step_runners, outcome=runner_outcome,
@@ -155,7 +157,7 @@ cdef class SkylineGame:
         self.reset()
 
     def reset(self):
-        reset(&self.runners, 0, self.world.course.table, self.world.course.levels[self.variant])
+        reset(&self.runners, 0, self.world.shared.table, self.world.shared.levels[self.variant])
 
     def observe(self):
         cdef float[N_SENSES] senses
@@ -171,7 +173,7 @@ cdef class SkylineGame:
         if self.runners.running[0]:
             self.runners.action[0] = action
             move(&self.runners, 0)
-            look(&self.runners, 0, self.world.course.table)
+            look(&self.runners, 0, self.world.shared.table)
         return self.runners.running[0] != 0
 
     def fields(self):
@@ -181,5 +183,5 @@ cdef class SkylineGame:
 
     def outcome(self):
         cdef double[TERMS + 5] outcome
-        write_outcome(&self.runners, 0, self.world.course.table, 0, outcome)
+        write_outcome(&self.runners, 0, self.world.shared.table, 0, outcome)
         return outcome

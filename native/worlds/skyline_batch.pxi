@@ -37,7 +37,7 @@ cdef class SkylineBatch:
         self.weights = weights
 
     cdef void restart(self, Py_ssize_t runner) noexcept nogil:
-        start_runner(&self.world.course, self.blocks + runner // LANES, runner % LANES, 0)
+        start_runner(&self.world.shared, self.blocks + runner // LANES, runner % LANES, 0)
         memset(self.totals + runner * N_SKYLINE_TERMS, 0, N_SKYLINE_TERMS * sizeof(double))
 
     def reset(self, const uint8_t[::1] chosen=None):
@@ -104,12 +104,12 @@ cdef class SkylineBatch:
         for lane in range(n_lanes):
             was_running[lane] = runners.running[lane]
             runners.action[lane] = actions[first + lane]
-        hold_actions(&self.world.course, runners, NULL, LANES)
+        hold_actions(&self.world.shared, runners, NULL, LANES)
         for lane in range(n_lanes):
             runner = first + lane
             if not was_running[lane]:
                 self.restart(runner)
-            write_outcome(runners, lane, self.world.course.table, 0, outcome)
+            write_outcome(runners, lane, self.world.shared.table, 0, outcome)
             totals = self.totals + runner * N_SKYLINE_TERMS
             reward = 0
             for term in range(N_SKYLINE_TERMS):

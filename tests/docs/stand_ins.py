@@ -70,7 +70,7 @@ NAMES = {
 }
 
 
-def furnish(folder):
+def write_files(folder):
     """Put in a folder the files that examples read without having made them."""
     shutil.copytree(ROOT / "examples", folder / "examples")
     shutil.copy(__file__, folder / "FILE.py")

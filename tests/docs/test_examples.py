@@ -93,7 +93,7 @@ def follow(page, chosen=slice(None)):
 @pytest.mark.usefixtures("small_budgets")
 @each_page
 def test_every_example_runs(page, tmp_path):
-    stand_ins.furnish(tmp_path)
+    stand_ins.write_files(tmp_path)
     if page.name in FIRST_RUNS:
         rs.evolve(FIRST_RUNS[page.name](), out="runs/first")
     follow(page)

@@ -21,7 +21,7 @@ RIGHT_ONLY = tuple(rs.Node(output, float(output == 1), 1.0, "clamped") for outpu
 
 def rows_of(level, genomes, skill="expert"):
     genes = [genome.to_native() for genome in genomes]
-    return core.Troupe(make_world([level], skill), genomes[0].shape, genes).play(0, 0)
+    return core.GenomeBatch(make_world([level], skill), genomes[0].shape, genes).play(0, 0)
 
 
 @settings(max_examples=40)

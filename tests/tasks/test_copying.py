@@ -122,7 +122,7 @@ def test_a_copy_keeps_nothing_of_the_learner_that_it_replaced(task):
     assert len({str(each) for each in (source, near, reseeded, untouched[1])}) == 4
 
 
-def test_a_copy_of_a_cohort_on_the_same_seed_is_its_original():
+def test_a_copy_of_a_batch_on_the_same_seed_is_its_original():
     task = rs.skyline(generations=GENERATIONS, population=60)
     original, twin, *_ = after_copies(task, [1, 2, 3], [(1, 0, 1)])
     assert twin == original

@@ -18,8 +18,8 @@ LEVEL = rs.Level("short", ("S...C..^...C...#..^^....G", "#" * 25))
 HAND_TUNED = [250, 1500, 0.5, 25]
 
 
-def cohort(config=SKYLINE_NEAT, level=LEVEL):
-    return core.Cohort(make_world([level], "expert"), config.to_native(), [3], [0])
+def batch(config=SKYLINE_NEAT, level=LEVEL):
+    return core.TrainingBatch(make_world([level], "expert"), config.to_native(), [3], [0])
 
 
 def genomes(training):
@@ -30,7 +30,7 @@ def genomes(training):
 def test_a_training_is_neat_told_the_shaped_fitness_of_each_outcome(rewards):
     checkpoint_bonus, clear_bonus, time_bonus, death_penalty = rewards
     config = dataclasses.replace(SKYLINE_NEAT, population=60)
-    native, by_hand, before = cohort(config), rs.Neat(config, seed=3), []
+    native, by_hand, before = batch(config), rs.Neat(config, seed=3), []
     for _ in range(8):
         ((progress,),) = native.advance(np.array([rewards], dtype=float), 1)
         generation = list(by_hand.ask())
@@ -55,7 +55,7 @@ def test_a_training_is_neat_told_the_shaped_fitness_of_each_outcome(rewards):
 
 def test_raising_a_reward_does_not_look_like_progress():
     lone = dataclasses.replace(SKYLINE_NEAT, compatibility_threshold=1e9, target_species=0)
-    training = cohort(lone, rs.Level("easy", ("S.G", "###")))
+    training = batch(lone, rs.Level("easy", ("S.G", "###")))
     training.advance(np.array([HAND_TUNED]), 5)
     ((_, _, improved),) = training.species(0)
     for bonus in (3000, 6000, 100, 9000):

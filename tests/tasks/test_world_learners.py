@@ -17,14 +17,14 @@ def task():
     return runpy.run_path(str(Path(__file__).parents[2] / "examples/numba_cartpole.py"))["task"]
 
 
-def test_a_copy_on_the_same_seed_is_its_original_also_in_another_cohort(task):
+def test_a_copy_on_the_same_seed_is_its_original_also_in_another_batch(task):
     trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in (1, 2)]
-    cohorts = [task.begin([trial.seed], 0) for trial in trials]
+    batches = [task.begin([trial.seed], 0) for trial in trials]
     for until in (2, 4):
-        for cohort, trial in zip(cohorts, trials, strict=True):
-            cohort.advance([trial], until)
-        assert (cohorts[0].cohort.genes(0) == cohorts[1].cohort.genes(0)) == (until == 4)
-        cohorts[1].copy(0, cohorts[0], 0, 1)
+        for batch, trial in zip(batches, trials, strict=True):
+            batch.advance([trial], until)
+        assert (batches[0].batch.genes(0) == batches[1].batch.genes(0)) == (until == 4)
+        batches[1].copy(0, batches[0], 0, 1)
     assert trials[0].scores[2:] == trials[1].scores[2:]
 
 

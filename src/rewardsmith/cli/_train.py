@@ -50,7 +50,7 @@ def train(
 ) -> None:
     """Run one inner training."""
     from rewardsmith import _checks
-    from rewardsmith.kernels.cuda import card
+    from rewardsmith.kernels.cuda import open_device
     from rewardsmith.tasks import SkylineTask
     from rewardsmith.trial import as_schedule, load_schedule
 
@@ -76,7 +76,7 @@ def train(
     given = load_schedule(controller) if controller else {}
     chosen = chosen.for_schedule(given).on(device)
     if device == "cuda":
-        card()  # says what is missing, which is no fault of the training's
+        open_device()  # says what is missing, which is no fault of the training's
     schedule = as_schedule(given, chosen.hand_tuned)
     with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from .cuda import Route
+from .cuda import BoundKernel
 
 # Nodes as (id, kind, bias, response) and connections as (source, target, weight, enabled).
 Genes: TypeAlias = tuple[list[tuple[int, int, float, float]], list[tuple[int, int, float, bool]]]
@@ -71,32 +71,32 @@ class Packing(TypedDict):
     dense_hidden: int
     missing_input: float
 
-class Ferry:
-    def __init__(self, route: Route, packing: Packing, width: int) -> None: ...
-    def cross_again(self) -> tuple[int, float]:
+class LaunchQueue:
+    def __init__(self, kernel: BoundKernel, packing: Packing, width: int) -> None: ...
+    def relaunch(self) -> tuple[int, float]:
         """Repeat the last upload and launch, to time them, and return its episodes and ticks."""
 
-class Troupe:
+class GenomeBatch:
     def __init__(
-        self, world: World, shape: Shape, genes: list[Genes], ferry: Ferry | None = None
+        self, world: World, shape: Shape, genes: list[Genes], queue: LaunchQueue | None = None
     ) -> None: ...
     def play(self, variant: int, seed: int) -> _Doubles:
         """Return [genome, (ticks, score, success, failure, *terms)]."""
 
-class Cohort:
+class TrainingBatch:
     def __init__(
         self,
         world: World,
         settings: Mapping[str, Any],
         seeds: list[int],
         variants: list[int],
-        ferries: tuple[Ferry, ...] = (),
+        queues: tuple[LaunchQueue, ...] = (),
     ) -> None: ...
     def advance(self, rewards: _Doubles, n_generations: int) -> _Doubles:
         """Return [training, generation, (score, mean, success, failure, diversity, ticks)]."""
     def set_mutation(self, index: int, mutation: Mapping[str, float]) -> None:
         """Breed this training's next generations with all the fields of ``NeatConfig.mutation``."""
-    def copy(self, target: int, others: Cohort, source: int, seed: int) -> None:
+    def copy(self, target: int, others: TrainingBatch, source: int, seed: int) -> None:
         """Make a training what one of ``others`` is, but for its seed."""
     def best(self, index: int) -> tuple[Genes, list[float]]: ...
     def genes(self, index: int) -> list[Genes]: ...

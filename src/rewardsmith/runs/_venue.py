@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from rewardsmith.kernels.cuda import card
+from rewardsmith.kernels.cuda import open_device
 from rewardsmith.trial import BaseTask, Lab, Listener, RayExecutor, check_workers
 
 GPU_SHARE = 1 / 8  # for each of a cluster's workers, since one core cannot keep a GPU busy
@@ -36,7 +36,7 @@ class Venue:
         """Return the task as it trains here, or refuse it, before anything is written."""
         moved = task.on(self.device)
         if self.device == "cuda" and self.cluster is None and self.executor is None:
-            card()  # elsewhere, the first training says what is missing
+            open_device()  # elsewhere, the first training says what is missing
         return moved
 
     @contextmanager

@@ -21,20 +21,20 @@ from rewardsmith.learners.skyline import (
     LevelLike,
     LevelPool,
     Outcome,
-    make_route,
+    make_kernel,
     make_world,
 )
 from rewardsmith.trial import BaseTask, Learners, Reward, Scale, SettingsLike, TaskSpec, Trial
 
-from ._cohort import Agents, CohortLearners, cohort_size, genome_of, networks_of
 from ._mutation import offers_of
+from ._training_batch import Agents, BatchLearners, batch_size, genome_of, networks_of
 
 HORIZON = 30
 SMOKE_HORIZON = 10
 ANY_CLEAR_WORTH = 2000
 LAST_CLEARS_WORTH = 500
 
-RUNS_PER_CROSSING = {"cpu": 6000, "cuda": 60_000}  # into the kernel: about 50 ms
+RUNS_PER_CALL = {"cpu": 6000, "cuda": 60_000}  # into the kernel: about 50 ms
 
 
 class SkylineAgent(NamedTuple):
@@ -85,14 +85,14 @@ class SkylineTask(BaseTask):
         self.levels = levels
         self.skill = _checks.choice("skill", skill, SKILLS)
         self.neat = neat
-        self.cohort_size = cohort_size(neat)
+        self.batch_size = batch_size(neat)
         self.offers = offers_of(neat.mutation)
         self._native_neat = neat.to_native()
         self._networks = networks_of(neat)
 
     def on(self, device: str) -> Self:
         moved = copy.copy(self if device == "cuda" else super().on(device))
-        moved.device, moved.cohort_size = device, cohort_size(self.neat, device=device)
+        moved.device, moved.batch_size = device, batch_size(self.neat, device=device)
         return moved
 
     def level_for(self, seed: int) -> Level:
@@ -112,23 +112,23 @@ class SkylineTask(BaseTask):
         return [[genome_of(self.neat, genes) for genes in each] for each in populations]
 
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
-        return self._cohort(seeds, [self.level_for(place)] * len(seeds))
+        return self._batch(seeds, [self.level_for(place)] * len(seeds))
 
-    def _evolve(self, trials: Sequence[Trial]) -> "core.Cohort":
+    def _evolve(self, trials: Sequence[Trial]) -> "core.TrainingBatch":
         seeds = [trial.seed for trial in trials]
-        learners = self._cohort(seeds, [self.level_for(seed) for seed in seeds])
+        learners = self._batch(seeds, [self.level_for(seed) for seed in seeds])
         learners.advance(trials, self.generations)
-        return learners.cohort
+        return learners.batch
 
-    def _cohort(self, seeds: Sequence[int], drawn: Sequence[Level]) -> CohortLearners:
+    def _batch(self, seeds: Sequence[int], drawn: Sequence[Level]) -> BatchLearners:
         levels = list(dict.fromkeys(drawn))
         variants = [levels.index(level) for level in drawn]
         world = make_world(levels, self.skill)
         on_gpu = self.device == "cuda"
-        ferries = make_route(tuple(levels), self.skill, self._networks).ferries() if on_gpu else ()
-        cohort = core.Cohort(world, self._native_neat, list(seeds), variants, ferries)
-        longest = RUNS_PER_CROSSING[self.device] // (len(seeds) * self.neat.population)
-        return CohortLearners(cohort, self.neat, longest)
+        queues = make_kernel(tuple(levels), self.skill, self._networks).queues() if on_gpu else ()
+        batch = core.TrainingBatch(world, self._native_neat, list(seeds), variants, queues)
+        longest = RUNS_PER_CALL[self.device] // (len(seeds) * self.neat.population)
+        return BatchLearners(batch, self.neat, longest)
 
     def judge(self, trial: Trial) -> float:
         return meta_fitness(cast(list[float], trial.scores), cast(list[float], trial.successes))

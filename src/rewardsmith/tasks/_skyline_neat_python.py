@@ -78,8 +78,8 @@ class _Population:
         from rewardsmith.learners.neat import interop
 
         ours = self.genomes = [interop.from_neat_python(genome, config) for _, genome in genomes]
-        troupe = core.Troupe(self._world, self._shape, [each.to_native() for each in ours])
-        rows = troupe.play(0, 0).tolist()
+        batch = core.GenomeBatch(self._world, self._shape, [each.to_native() for each in ours])
+        rows = batch.play(0, 0).tolist()
         weights = [1.0, *trial.reward_values]
         for (_, genome), (_, score, _, _, _, *terms) in zip(genomes, rows, strict=True):
             genome.score = score

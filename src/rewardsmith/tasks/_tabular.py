@@ -41,7 +41,7 @@ class TabularTask(BaseTask):
 
     versions: ClassVar = {"tabular": TABULAR_VERSION, "engine": ENGINE_VERSION}
     is_native = True
-    cohort_size = 32  # spreads the cost of a crossing into the kernel thinly
+    batch_size = 32  # spreads the cost of a call into the kernel thinly
 
     default_rewards: ClassVar[Mapping[str, Reward]]
     better: ClassVar[Literal["max", "min"]]
@@ -98,7 +98,7 @@ class _TabularLearners(NativeLearners):
         self._task = task
         self._lives = lives
 
-    def cross(self, trials: Sequence[Trial], n_generations: int) -> Doubles:
+    def step(self, trials: Sequence[Trial], n_generations: int) -> Doubles:
         task = self._task
         discounts: Doubles | float = task.learning.discount_factor
         if trials[0].settings:

@@ -10,17 +10,17 @@ from rewardsmith import _checks
 from rewardsmith.kernels import core
 from rewardsmith.kernels.portable.outcome import SCORE
 from rewardsmith.learners.neat import Genome, NeatConfig
-from rewardsmith.learners.worlds import CompiledRules, State, World, play, rehearse
+from rewardsmith.learners.worlds import CompiledRules, State, World, dry_run, play
 from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
 
-from ._cohort import Agents, CohortLearners, cohort_size, genome_of, networks_of
 from ._mutation import offers_of
 from ._objectives import Objective
+from ._training_batch import Agents, BatchLearners, batch_size, genome_of, networks_of
 from ._user import Task
 
 MAX_EPISODES = 1_000_000  # in a generation of one training
 # Into the kernel, if every episode runs to the end.
-STEPS_PER_CROSSING = {"cpu": 10_000_000, "cuda": 100_000_000}
+STEPS_PER_CALL = {"cpu": 10_000_000, "cuda": 100_000_000}
 SUCCESS = 2  # in a row of progress
 
 
@@ -91,7 +91,7 @@ class WorldTask(Task):
         self.episodes = _checks.whole("episodes", episodes, 1, MAX_EPISODES // neat.population)
         if self.episodes > 1 and not world.seeded:
             raise ValueError("every episode of an unseeded world is the same: episodes must be 1")
-        self.cohort_size = cohort_size(neat, self.episodes)
+        self.batch_size = batch_size(neat, self.episodes)
         self.fields = {"score": score, "success": success, "failure": failure}
         self.rules = CompiledRules(
             world,
@@ -102,12 +102,12 @@ class WorldTask(Task):
             success=success,
             failure=failure,
         )
-        rehearse(world, neat.n_inputs, neat.n_outputs)
+        dry_run(world, neat.n_inputs, neat.n_outputs)
         self.offer(offers_of(neat.mutation), settings)
 
     def on(self, device: str) -> Self:
         moved = copy.copy(self if device == "cuda" else super().on(device))
-        moved.device, moved.cohort_size = device, cohort_size(self.neat, self.episodes, device)
+        moved.device, moved.batch_size = device, batch_size(self.neat, self.episodes, device)
         if device == "cuda":
             self.rules.thread_rules()  # refuses a state that is too large
         return moved
@@ -119,13 +119,13 @@ class WorldTask(Task):
         learners = _WorldLearners(self, [trial.seed for trial in trials])
         learners.advance(trials, self.generations)
         return Agents(
-            learners.cohort,
+            learners.batch,
             len(trials),
             lambda genes, row: WorldAgent(genome_of(self.neat, genes), row[SCORE], self.world),
         )
 
     def check_copying(self) -> None:
-        """A cohort's trainings can be copied."""
+        """A batch's trainings can be copied."""
 
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
         return _WorldLearners(self, seeds)
@@ -135,19 +135,21 @@ class WorldTask(Task):
         return super().options() | self.fields | own
 
 
-class _WorldLearners(CohortLearners):
+class _WorldLearners(BatchLearners):
     def __init__(self, task: WorldTask, seeds: Sequence[int]) -> None:
         native, self._check = task.rules.native(task.episodes, task.sign)
-        ferries: tuple[core.Ferry, ...] = ()
+        queues: tuple[core.LaunchQueue, ...] = ()
         if task.device == "cuda":
-            ferries, self._check = task.rules.ferries(networks_of(task.neat))
-        cohort = core.Cohort(native, task.neat.to_native(), list(seeds), [0] * len(seeds), ferries)
+            queues, self._check = task.rules.queues(networks_of(task.neat))
+        batch = core.TrainingBatch(
+            native, task.neat.to_native(), list(seeds), [0] * len(seeds), queues
+        )
         steps = len(seeds) * task.neat.population * task.episodes * task.world.max_steps
-        super().__init__(cohort, task.neat, STEPS_PER_CROSSING[task.device] // steps)
+        super().__init__(batch, task.neat, STEPS_PER_CALL[task.device] // steps)
         self._knows_success = task.fields["success"] is not None
 
-    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[Any]:
-        progress: NDArray[Any] = super().cross(trials, n_generations)
+    def step(self, trials: Sequence[Trial], n_generations: int) -> NDArray[Any]:
+        progress: NDArray[Any] = super().step(trials, n_generations)
         self._check()  # raises what the user's functions raised, before any trial hears of it
         if not self._knows_success:
             progress = progress.astype(object)

@@ -66,7 +66,7 @@ class Errand:
     def _train(self, task: BaseTask, orders: Sequence[Order]) -> Iterator[tuple[int, Training]]:
         folder = Path(self._folder) if self._folder else None
         if task.is_native:
-            for cohort in in_cohorts(orders, 1, task.cohort_size):
+            for cohort in in_cohorts(orders, 1, task.batch_size):
                 yield from carry_out_together(task, cohort, folder)
         elif not needs_a_process(task):
             yield from ((order.number, carry_out(task, order, folder)) for order in orders)

@@ -33,19 +33,19 @@ class NativeLearners(Learners):
     """Learners inside a kernel, which is entered about once a period.
 
     Attributes:
-        longest: The most generations in one crossing, so that an interrupt is soon seen.
+        longest: The most generations in one step, so that an interrupt is soon seen.
     """
 
     longest: int
 
     @abstractmethod
-    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
+    def step(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
         """Return [trial, generation, (score, mean, success, failure, diversity, ticks)]."""
 
     def advance(self, trials: Sequence[Trial], until: int) -> None:
         period = math.gcd(*(trial.period for trial in trials))
         while (done := trials[0].generation) < until:
-            progress = self.cross(trials, min(period - done % period, until - done, self.longest))
+            progress = self.step(trials, min(period - done % period, until - done, self.longest))
             ticks = progress[:, :, 5].sum(axis=1).tolist()  # whole numbers, so exact in any order
             for trial, rows, n_ticks in zip(trials, progress.tolist(), ticks, strict=True):
                 trial.ticks += int(n_ticks)

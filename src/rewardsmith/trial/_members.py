@@ -76,7 +76,7 @@ class Residents:
     def _begin(self) -> None:
         task, orders = self._task, self._orders
         self._trials = [task.trial(x.schedule, x.seed, x.name, watch=self._watch) for x in orders]
-        for cohort in in_cohorts(orders, self._n_threads, task.cohort_size):
+        for cohort in in_cohorts(orders, self._n_threads, task.batch_size):
             with explained(cohort[0].situation):
                 learners = task.begin([order.seed for order in cohort], cohort[0].seed)
             self._held.callback(self._close, learners, cohort[0])

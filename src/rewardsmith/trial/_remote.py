@@ -40,7 +40,7 @@ class Remote:
     ) -> None:
         self._executor = executor
         self._errand = Errand(task, folder)
-        self._cohort_size = task.cohort_size
+        self._cohort_size = task.batch_size
         self._limit = limit
         self._seconds = LONGEST_BATCH_SECONDS  # of one trial, lately
         self._n_taken = 0  # orders come by rising number, and these are all below it

@@ -50,7 +50,7 @@ class BaseTask(ABC):
     versions: ClassVar[Mapping[str, int]] = {}  # of the parts that its bytes depend on
     is_native: ClassVar[bool] = False  # trains without the GIL, so threads can share the work
     offers: Mapping[str, Offer] = {}
-    cohort_size = 1  # how many trials it likes to be given at once
+    batch_size = 1  # how many trials it likes to be given at once
     source: str | None = None  # FILE.py:NAME, if it was loaded from there
     home: Home | None = None  # that file as it was then, which goes to workers with the task
 

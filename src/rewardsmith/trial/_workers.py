@@ -86,7 +86,7 @@ class Threads:
     def run(
         self, orders: Sequence[Order], ahead: Sequence[Order] = ()
     ) -> Iterator[tuple[int, Training]]:
-        cohorts = in_cohorts(orders, self._count, self._task.cohort_size)
+        cohorts = in_cohorts(orders, self._count, self._task.batch_size)
         if self._pool is None:
             for cohort in cohorts:
                 yield from self._train(cohort)

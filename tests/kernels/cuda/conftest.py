@@ -1,15 +1,15 @@
-"""Three cards: Numba's simulator, the compiled code run by the host, and a real GPU."""
+"""Three devices: Numba's simulator, the compiled code run by the host, and a real GPU."""
 
 import pytest
 
-from rewardsmith.kernels.cuda import _route, card
-from rewardsmith.learners.skyline import make_route
+from rewardsmith.kernels.cuda import _launching, open_device
+from rewardsmith.learners.skyline import make_kernel
 
 
 @pytest.fixture
 def real():
     try:
-        return card()
+        return open_device()
     except ValueError as missing:
         pytest.skip(str(missing))
 
@@ -17,20 +17,20 @@ def real():
 @pytest.fixture
 def plug_in(monkeypatch):
     def use(gpu):
-        monkeypatch.setattr(_route, "_open", lambda: gpu)
+        monkeypatch.setattr(_launching, "_open", lambda: gpu)
         return gpu
 
     pytest.importorskip("numba")
-    make_route.cache_clear()
+    make_kernel.cache_clear()
     yield use
-    make_route.cache_clear()
+    make_kernel.cache_clear()
 
 
 @pytest.fixture
 def simulated(plug_in):
-    from tests.kernels.cuda.simulator import SimulatedCard
+    from tests.kernels.cuda.simulator import SimulatedDevice
 
-    return plug_in(SimulatedCard())
+    return plug_in(SimulatedDevice())
 
 
 @pytest.fixture
@@ -54,9 +54,9 @@ def compiler(monkeypatch, capability):
 
 @pytest.fixture
 def stand_in(plug_in, compiler):
-    from tests.kernels.cuda.stand_in import StandInCard
+    from tests.kernels.cuda.stand_in import StandInDevice
 
-    return plug_in(StandInCard())
+    return plug_in(StandInDevice())
 
 
 @pytest.fixture(params=["simulated", pytest.param("stand_in", marks=pytest.mark.heavy), "real"])

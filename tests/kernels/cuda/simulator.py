@@ -1,6 +1,6 @@
-"""A card without a GPU: memory is the host's, and Numba's CUDA simulator runs each launch.
+"""A device without a GPU: memory is the host's, and Numba's CUDA simulator runs each launch.
 
-The native ferries call it as they would the driver, so packing and batching are tested too.
+The native launch queues call it as they would the driver, so packing and batching are tested too.
 """
 
 import ctypes
@@ -15,7 +15,7 @@ from numba.cuda.simulator import api as simulator
 ILLEGAL_ADDRESS = 700
 
 
-class SimulatedCard:
+class SimulatedDevice:
     context = 1
     free_bytes = 2**30
 

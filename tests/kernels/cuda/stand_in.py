@@ -1,4 +1,4 @@
-"""A card on which the GPU's compiler does its work, and the host then runs what it made.
+"""A device on which the GPU's compiler does its work, and the host then runs what it made.
 
 The simulator runs the kernel as Python. This runs its LLVM IR, as it stands before NVIDIA's back
 end, and so tests the rewriting of integers, indices and products, and the records on the stack.
@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from numba_cuda_mlir import mlir_optimization
 
 from rewardsmith.kernels.cuda._compiler import compile_kernel
-from tests.kernels.cuda.simulator import SimulatedCard
+from tests.kernels.cuda.simulator import SimulatedDevice
 
 # What the kernels take from NVIDIA's library, as (result, name, arguments, instruction).
 LIBRARY = [
@@ -41,7 +41,7 @@ def for_the_host(text):
     return "\n".join([text, "@thread = global i32 0", *lines])
 
 
-class StandInCard(SimulatedCard):
+class StandInDevice(SimulatedDevice):
     def load(self, play, rules):
         optimize = mlir_optimization.optimize
         with mock.patch.object(mlir_optimization, "optimize", side_effect=optimize) as spy:

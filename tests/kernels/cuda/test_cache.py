@@ -9,7 +9,7 @@ from rewardsmith.kernels.cuda._episode import episode
 from rewardsmith.kernels.portable import skyline_rules
 from rewardsmith.learners.skyline import SKYLINE_NEAT
 from rewardsmith.learners.skyline._threads import thread_rules
-from rewardsmith.tasks._cohort import networks_of
+from rewardsmith.tasks._training_batch import networks_of
 
 pytestmark = pytest.mark.heavy
 
@@ -71,12 +71,12 @@ def test_a_cache_that_cannot_be_written_only_costs_time(code, tmp_path):
 
 def test_a_kernel_is_compiled_for_our_gpu_whichever_was_current(monkeypatch):
     driver = pytest.importorskip("cuda.bindings.driver")
-    from rewardsmith.kernels.cuda import _card
+    from rewardsmith.kernels.cuda import _device
 
     current = ["another library's"]
     monkeypatch.setattr(driver, "cuCtxSetCurrent", lambda context: current.append(context) or (0,))
-    monkeypatch.setattr(_card, "machine_code", Mock(side_effect=InterruptedError))
-    gpu = object.__new__(_card.Card)
+    monkeypatch.setattr(_device, "machine_code", Mock(side_effect=InterruptedError))
+    gpu = object.__new__(_device.Device)
     gpu.context, gpu.capability = "ours", (9, 0)
     with pytest.raises(InterruptedError):
         gpu.load(None, None)

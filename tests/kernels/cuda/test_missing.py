@@ -6,16 +6,16 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith import _extras
-from rewardsmith.kernels.cuda import _route
-from rewardsmith.learners.skyline import make_route
+from rewardsmith.kernels.cuda import _launching
+from rewardsmith.learners.skyline import make_kernel
 from tests.kernels.cuda import maze
 
 
 @pytest.fixture
 def train(monkeypatch):
     """Train on device 'cuda', as if for the first time in the process."""
-    monkeypatch.setattr(_route, "_open", _route._open.__wrapped__)
-    make_route.cache_clear()
+    monkeypatch.setattr(_launching, "_open", _launching._open.__wrapped__)
+    make_kernel.cache_clear()
     return lambda: rs.train(rs.skyline(), device="cuda")
 
 

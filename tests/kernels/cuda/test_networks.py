@@ -5,13 +5,13 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.kernels import core
-from rewardsmith.kernels.cuda import Kernel, Route, Rules, _kernel
+from rewardsmith.kernels.cuda import BoundKernel, Kernel, Rules, _kernel
 from rewardsmith.learners.neat import Choice
 from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from rewardsmith.learners.skyline import make_world
-from rewardsmith.tasks._cohort import networks_of
+from rewardsmith.tasks._training_batch import networks_of
 
-N_INPUTS, N_OUTPUTS, N_STEPS, WIDTH = 16, 3, 3, 10  # a troupe needs a world: these fit Skyline Run
+N_INPUTS, N_OUTPUTS, N_STEPS, WIDTH = 16, 3, 3, 10  # a batch needs a world: these fit Skyline Run
 STATE = np.dtype([("step", np.int32), ("seen", np.float32, (N_STEPS * N_OUTPUTS,))])
 
 
@@ -49,10 +49,10 @@ def evolved(config, n_generations):
 def assert_same_bits(config, genomes, samples):
     rules = Rules(STATE, samples.dtype, reset, observe, step, outcome, WIDTH, finite_inputs=False)
     rules = rules._replace(finite_inputs=bool(np.isfinite(samples).all()))
-    ferry = Route(Kernel(rules, networks_of(config)), samples).ferry()
+    queue = BoundKernel(Kernel(rules, networks_of(config)), samples).queue()
     world = make_world([rs.Level.built_in("district01")], "expert")
-    troupe = core.Troupe(world, genomes[0].shape, [each.to_native() for each in genomes], ferry)
-    ours = troupe.play(0, 0)[:, : N_STEPS * N_OUTPUTS]
+    batch = core.GenomeBatch(world, genomes[0].shape, [each.to_native() for each in genomes], queue)
+    ours = batch.play(0, 0)[:, : N_STEPS * N_OUTPUTS]
     networks = [genome.network() for genome in genomes]
     theirs = np.reshape([[each.activate(x) for x in samples.tolist()] for each in networks], (-1,))
     assert len(set(theirs.tolist())) > len(genomes) // 2

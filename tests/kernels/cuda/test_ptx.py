@@ -11,7 +11,7 @@ from rewardsmith.kernels.portable import scalars
 from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from rewardsmith.learners.skyline import SKYLINE_NEAT
 from rewardsmith.learners.skyline._threads import thread_rules
-from rewardsmith.tasks._cohort import networks_of
+from rewardsmith.tasks._training_batch import networks_of
 from tests.kernels.cuda import maze
 
 pytestmark = pytest.mark.heavy
@@ -55,7 +55,7 @@ def test_every_activation_and_aggregation_is_exact(compiler):
 def test_each_capability_gets_an_exact_cubin_with_the_symbols_to_load(compiler, capability, world):
     from elftools.elf.elffile import ELFFile
 
-    from rewardsmith.kernels.cuda._card import RAISED
+    from rewardsmith.kernels.cuda._device import RAISED
 
     if world == "maze":
         task = maze.make_task()

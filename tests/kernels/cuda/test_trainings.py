@@ -6,16 +6,16 @@ import pickle
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.kernels.cuda import _route
-from rewardsmith.learners.skyline import SKYLINE_NEAT, make_route
+from rewardsmith.kernels.cuda import _launching
+from rewardsmith.learners.skyline import SKYLINE_NEAT, make_kernel
 from rewardsmith.trial import as_schedule
 from tests.kernels.cuda import maze
 
 SHORT = rs.Level("short", ("." * 16, "." * 16, ".S...^.C..E....G", "###.############"))
 
 
-def heavy(card):
-    return pytest.param(card, marks=pytest.mark.heavy)
+def heavy(device):
+    return pytest.param(device, marks=pytest.mark.heavy)
 
 
 def trainings(task, seeds):
@@ -45,26 +45,26 @@ def test_skyline_run(gpu, is_quick, options):
     assert trainings(task.on("cuda"), seeds) == trainings(task, seeds)
 
 
-def test_work_too_large_for_the_card_goes_in_batches(gpu, is_quick, monkeypatch):
+def test_work_too_large_for_the_device_goes_in_batches(gpu, is_quick, monkeypatch):
     task, seeds = skyline(is_quick, "novice"), range(4)
     words = 20_000 if is_quick else 512
-    monkeypatch.setattr(gpu, "free_bytes", words * _route.WORD * _route.BERTHS_IN_A_CARD)
-    opened, open_passage = [], _route.Route.open
+    monkeypatch.setattr(gpu, "free_bytes", words * _launching.WORD * _launching.STREAMS_PER_DEVICE)
+    prepared, prepare = [], _launching.BoundKernel.prepare
 
     def counted(*arguments):
-        opened.append(open_passage(*arguments))
-        return opened[-1]
+        prepared.append(prepare(*arguments))
+        return prepared[-1]
 
-    monkeypatch.setattr(_route.Route, "open", counted)
+    monkeypatch.setattr(_launching.BoundKernel, "prepare", counted)
     assert trainings(task.on("cuda"), seeds) == trainings(task, seeds)
-    assert {passage["capacity"] for _, passage in opened} == {words}
-    assert len(opened) >= 2 * task.generations
+    assert {arguments["capacity"] for _, arguments in prepared} == {words}
+    assert len(prepared) >= 2 * task.generations
 
 
 def test_a_task_that_has_trained_on_the_gpu_can_go_to_a_cluster(simulated):
     task = skyline(False, "novice").on("cuda")
     here = trainings(task, [1])
-    make_route.cache_clear()
+    make_kernel.cache_clear()
     simulated.launches.clear()
     assert trainings(pickle.loads(pickle.dumps(task)), [1]) == here
     assert len(simulated.launches) == task.generations

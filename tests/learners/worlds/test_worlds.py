@@ -53,8 +53,8 @@ def test_the_examples_cart_pole_is_gymnasiums(cartpole):
 def test_compiled_outcomes_are_those_of_cpython_in_any_lane(cartpole):
     genomes = [each for seed in (1, 2) for each in rs.Neat(cartpole.neat, seed=seed).ask()]
     native, _ = cartpole.rules.native()
-    troupe = core.Troupe(native, genomes[0].shape, [each.to_native() for each in genomes])
-    for genome, row in zip(genomes, troupe.play(0, 11), strict=True):
+    batch = core.GenomeBatch(native, genomes[0].shape, [each.to_native() for each in genomes])
+    for genome, row in zip(genomes, batch.play(0, 11), strict=True):
         states = play(cartpole.world, genome, seed=11)
         last = states[-1]
         expected = [len(states) - 1, last.alive, 0, 0, 0, 0, last.alive, last.tilt, last.drift]

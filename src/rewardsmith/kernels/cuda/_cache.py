@@ -32,7 +32,7 @@ def machine_code(
     with contextlib.suppress(OSError, ValueError):
         kept = path.read_bytes()
         _, name, cubin = kept.split(b"\n", 2)
-        if kept == _sealed(name, cubin):  # the driver trusts whatever it is given
+        if kept == _with_checksum(name, cubin):  # the driver trusts whatever it is given
             return name, cubin
 
     with _uncollected():
@@ -43,7 +43,7 @@ def machine_code(
     if key is not None:
         with contextlib.suppress(OSError):  # a home that cannot be written only costs time
             path.parent.mkdir(parents=True, exist_ok=True)
-            _files.replace(path, _sealed(name, cubin))
+            _files.replace(path, _with_checksum(name, cubin))
     return name, cubin
 
 
@@ -69,5 +69,5 @@ def _uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def _sealed(name: bytes, cubin: bytes) -> bytes:
+def _with_checksum(name: bytes, cubin: bytes) -> bytes:
     return b"\n".join([hashlib.sha256(name + cubin).hexdigest().encode(), name, cubin])

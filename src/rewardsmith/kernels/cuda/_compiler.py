@@ -1,6 +1,6 @@
 """Compiling a kernel with numba-cuda-mlir, which is first taught our primitives.
 
-By itself it has no record or named tuple of a thread's own, and it reads a record in the card's
+By itself it has no record or named tuple of a thread's own, and it reads a record in the device's
 memory a byte at a time. A record on the stack ends up in registers.
 """
 
@@ -33,10 +33,10 @@ def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
     """Compile ``_episode.episode``'s function for the current GPU."""
     device_play = jit.Compiler(lambda each: _device_function(mark(each, rules.state)), SWAPS)(play)
 
-    def kernel(n_threads, tickets, ints, floats, data, outcomes):  # type: ignore[no-untyped-def]
+    def kernel(n_threads, descriptors, ints, floats, data, outcomes):  # type: ignore[no-untyped-def]
         thread = np.int32(cuda.grid(1))
         if thread < n_threads:
-            device_play(thread, n_threads, tickets, ints, floats, data, outcomes)
+            device_play(thread, n_threads, descriptors, ints, floats, data, outcomes)
 
     pointed = types.int32, types.int32, types.float32, from_dtype(rules.data), types.float64
     try:
@@ -86,7 +86,7 @@ def local(_: Any, dtype: Any) -> Any:
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
-def onward(_: Any, pointer: Any, start: Any) -> Any:
+def offset_by(_: Any, pointer: Any, start: Any) -> Any:
     def lower(builder: Any, target: Any, arguments: Any, _: Any) -> None:
         builder.lower_binop_expr_assign(target, operator.add, *arguments)
 
@@ -106,6 +106,6 @@ SWAPS = {
     scalars.bits_of: cuda.libdevice.float_as_int,
     scalars.from_bits: cuda.libdevice.int_as_float,
     _primitives.local: local,
-    _primitives.onward: onward,
+    _primitives.offset_by: offset_by,
     _primitives.shaped: cuda.carray,
 }

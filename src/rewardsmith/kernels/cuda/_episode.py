@@ -11,15 +11,15 @@ import numpy as np
 
 from ..portable.block import WORK_ROWS
 from ..portable.program import (
-    TICKET_HIDDEN,
-    TICKET_PROGRAM,
-    TICKET_SEED,
-    TICKET_VARIANT,
-    TICKET_WORDS,
+    DESCRIPTOR_HIDDEN,
+    DESCRIPTOR_PROGRAM,
+    DESCRIPTOR_SEED,
+    DESCRIPTOR_VARIANT,
+    DESCRIPTOR_WORDS,
 )
 from ..portable.scalars import f32, f64, i32
-from ._networks import Networks, dense_thinking, sparse_thinking
-from ._primitives import array_type, local, onward
+from ._networks import Networks, dense_evaluator, sparse_evaluator
+from ._primitives import array_type, local, offset_by
 
 
 class Rules(NamedTuple):
@@ -36,25 +36,32 @@ class Rules(NamedTuple):
 
 
 def episode(rules: Rules, networks: Networks, max_hidden: int) -> Callable[..., None]:
-    """Return the function that plays a thread's ticket. It writes outcomes [column, thread]."""
+    """Return the function that plays a thread's descriptor. It writes outcomes [column, thread]."""
     state_type, _, reset, observe, step, outcome, width, finite_inputs = rules
     n_inputs, n_outputs, recurrent, _ = networks
     dense_hidden, dense_words = networks.dense_hidden, networks.dense_words
-    think_dense = dense_thinking(networks, finite_inputs)
-    block_of, think_sparse = sparse_thinking(networks)
+    activate_dense = dense_evaluator(networks, finite_inputs)
+    block_of, activate_sparse = sparse_evaluator(networks)
     inputs_type, outputs_type = array_type(f32, n_inputs), array_type(f32, n_outputs)
     program_type, memory_type = array_type(f32, dense_words), array_type(f32, dense_hidden)
     value_type = array_type(f32, n_inputs + n_outputs + max_hidden * (1 + recurrent))
     work_type, row_type = array_type(f32, WORK_ROWS), array_type(f64, width)
 
     def play(
-        thread: i32, n_threads: i32, tickets: Any, ints: Any, floats: Any, data: Any, outcomes: Any
+        thread: i32,
+        n_threads: i32,
+        descriptors: Any,
+        ints: Any,
+        floats: Any,
+        data: Any,
+        outcomes: Any,
     ) -> None:
         """``ints`` and ``floats`` are the same words, which hold the programs."""
-        ticket = onward(tickets, thread * TICKET_WORDS)
-        start, n_hidden = ticket[TICKET_PROGRAM], ticket[TICKET_HIDDEN]
+        descriptor = offset_by(descriptors, thread * DESCRIPTOR_WORDS)
+        start, n_hidden = descriptor[DESCRIPTOR_PROGRAM], descriptor[DESCRIPTOR_HIDDEN]
         state, inputs, outputs = local(state_type), local(inputs_type), local(outputs_type)
-        reset(state, data, ticket[TICKET_VARIANT], ticket[TICKET_SEED], ticket[TICKET_SEED + 1])
+        low, high = descriptor[DESCRIPTOR_SEED], descriptor[DESCRIPTOR_SEED + 1]
+        reset(state, data, descriptor[DESCRIPTOR_VARIANT], low, high)
 
         program, memory = local(program_type), local(memory_type)
         for index in range(dense_words):  # if it is shorter, into the next or into the slack
@@ -65,10 +72,12 @@ def episode(rules: Rules, networks: Networks, max_hidden: int) -> Callable[..., 
         while not ended:
             observe(state, data, inputs)
             if n_hidden <= dense_hidden:
-                think_dense(program, n_hidden, memory, inputs, outputs)
+                activate_dense(program, n_hidden, memory, inputs, outputs)
             else:
-                block = block_of(onward(ints, start), onward(floats, start), n_hidden, value, work)
-                think_sparse(block, inputs, outputs)
+                block = block_of(
+                    offset_by(ints, start), offset_by(floats, start), n_hidden, value, work
+                )
+                activate_sparse(block, inputs, outputs)
             ended = step(state, data, outputs)
 
         row = local(row_type)

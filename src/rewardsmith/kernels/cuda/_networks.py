@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from ..portable.activations import IDENTITY, activation
 from ..portable.aggregations import SUM, add_up, aggregate_otherwise
 from ..portable.block import Block
-from ..portable.network import excitation
+from ..portable.network import preactivation
 from ..portable.program import ROW_BIAS, ROW_KIND, ROW_RESPONSE, ROW_WEIGHTS
 from ..portable.scalars import bits_of, f32, i32, mul
-from ._primitives import array_type, local, onward
+from ._primitives import array_type, local, offset_by
 
 DENSE_WEIGHTS = 128  # what fits in a thread's 255 registers beside a world
 MAX_DENSE_HIDDEN = 4
@@ -53,7 +53,7 @@ def squashing(networks: Networks) -> Callable[[i32, f32], f32]:
     return squash
 
 
-def dense_thinking(networks: Networks, finite_inputs: bool) -> Callable[..., None]:
+def dense_evaluator(networks: Networks, finite_inputs: bool) -> Callable[..., None]:
     """Return the step of a dense program. With finite inputs, a missing input's weight is 0."""
     n_inputs, n_outputs, recurrent, _ = networks
     max_hidden = max(networks.dense_hidden, 0)
@@ -75,10 +75,10 @@ def dense_thinking(networks: Networks, finite_inputs: bool) -> Callable[..., Non
 
     def fire(index: i32, n_hidden: i32, program: Any, inputs: Any, read: Any, hidden: Any) -> None:
         if (index < max_hidden) & (index < n_hidden):
-            row = onward(program, (n_outputs + index) * row_words)
+            row = offset_by(program, (n_outputs + index) * row_words)
             hidden[index] = compute(row, inputs, read, max_hidden if recurrent else index)
 
-    def think(program: Any, n_hidden: i32, memory: Any, inputs: Any, outputs: Any) -> None:
+    def activate(program: Any, n_hidden: i32, memory: Any, inputs: Any, outputs: Any) -> None:
         hidden = local(hidden_type)
         read = memory if recurrent else hidden
         # Spelt out, because the compiler leaves this loop rolled and the program in memory.
@@ -87,14 +87,16 @@ def dense_thinking(networks: Networks, finite_inputs: bool) -> Callable[..., Non
         fire(2, n_hidden, program, inputs, read, hidden)
         fire(3, n_hidden, program, inputs, read, hidden)
         for index in range(n_outputs):
-            outputs[index] = compute(onward(program, index * row_words), inputs, read, max_hidden)
+            outputs[index] = compute(
+                offset_by(program, index * row_words), inputs, read, max_hidden
+            )
         for index in range(max_hidden):
             memory[index] = hidden[index]
 
-    return think
+    return activate
 
 
-def sparse_thinking(networks: Networks) -> tuple[Callable[..., Block], Callable[..., None]]:
+def sparse_evaluator(networks: Networks) -> tuple[Callable[..., Block], Callable[..., None]]:
     """Return a function that reads a sparse program as a block, and the step of that block."""
     n_inputs, n_outputs, recurrent, _ = networks
     only_sums, total_type = networks.only_sums, array_type(f32, 1)
@@ -111,19 +113,19 @@ def sparse_thinking(networks: Networks) -> tuple[Callable[..., Block], Callable[
             n_hidden,
             n_hidden * recurrent,
             ints,
-            onward(ints, 1),
-            onward(ints, kind),
-            onward(ints, source),
-            onward(ints, source + n_terms),
-            onward(floats, source + 2 * n_terms),
-            onward(floats, kind + n_rows),
-            onward(floats, kind + 2 * n_rows),
-            onward(ints, kind),
+            offset_by(ints, 1),
+            offset_by(ints, kind),
+            offset_by(ints, source),
+            offset_by(ints, source + n_terms),
+            offset_by(floats, source + 2 * n_terms),
+            offset_by(floats, kind + n_rows),
+            offset_by(floats, kind + 2 * n_rows),
+            offset_by(ints, kind),
             value,
             work,
         )
 
-    def think(block: Block, inputs: Any, outputs: Any) -> None:
+    def activate(block: Block, inputs: Any, outputs: Any) -> None:
         total = local(total_type)
         for index in range(n_inputs):
             block.value[index] = inputs[index]
@@ -133,11 +135,11 @@ def sparse_thinking(networks: Networks) -> tuple[Callable[..., Block], Callable[
             add_up(block, row, 1, total)
             if not only_sums:
                 aggregate_otherwise(block, row, 1, total)
-            result = squash(block.kind[row], excitation(block, row, total[0]))
+            result = squash(block.kind[row], preactivation(block, row, total[0]))
             block.value[n_inputs + row + block.lag * hidden] = result
         for slot in range(n_inputs + n_outputs, n_inputs + n_outputs + block.lag):
             block.value[slot] = block.value[slot + block.lag]
         for index in range(n_outputs):
             outputs[index] = block.value[n_inputs + index]
 
-    return block_of, think
+    return block_of, activate

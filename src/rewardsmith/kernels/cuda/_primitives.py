@@ -14,7 +14,7 @@ def local(dtype: Any) -> Any:
     return np.zeros(1, dtype).view(np.recarray)[0]
 
 
-def onward(array: Any, start: int) -> Any:
+def offset_by(array: Any, start: int) -> Any:
     """Return the rest of an array."""
     return array[start:]
 

@@ -3,7 +3,7 @@
 A *row* is a node that is computed: first the outputs, then the hidden nodes, each after those that
 it reads. A *slot* is a value that can be read: the inputs, then the rows. A row's *terms* are the
 slots that any lane connects to it, in rising order. A lane that lacks a term has a NaN weight there
-and is masked out, so its arithmetic is the same whatever its lane-mates are.
+and is masked out, so its arithmetic is the same whatever its neighbouring lanes hold.
 
 A single network is a block of width 1.
 """

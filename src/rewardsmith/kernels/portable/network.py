@@ -55,7 +55,7 @@ def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
     squash(CUBE, block, row, width, total)
 
 
-def excitation(block: Block, at: i32, total: f32) -> f32:
+def preactivation(block: Block, at: i32, total: f32) -> f32:
     bias: f32 = block.bias[at]
     return bias + mul(block.response[at], total)
 
@@ -63,7 +63,7 @@ def excitation(block: Block, at: i32, total: f32) -> f32:
 def fire_alike(kind: i32, block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
     """Finish a row in which every lane sums and has this activation, in one pass."""
     for lane in range(width):
-        total[lane] = activation(kind, excitation(block, row * width + lane, total[lane]))
+        total[lane] = activation(kind, preactivation(block, row * width + lane, total[lane]))
     for lane in range(width):
         block.value[slot * width + lane] = total[lane]
 
@@ -73,7 +73,7 @@ def fire_mixed(block: Block, row: i32, slot: i32, width: i32, total: Floats) -> 
     if block.kinds[row] >= PRODUCT:
         aggregate_otherwise(block, row, width, total)
     for lane in range(width):
-        total[lane] = excitation(block, row * width + lane, total[lane])
+        total[lane] = preactivation(block, row * width + lane, total[lane])
     squash_all(block, row, width, total)
     for lane in range(width):
         block.value[slot * width + lane] = total[lane]

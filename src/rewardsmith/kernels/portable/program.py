@@ -1,4 +1,4 @@
-"""The layout of what a GPU is sent: a ticket for each episode, then the networks' programs.
+"""The layout of what a GPU is sent: a descriptor for each episode, then the networks' programs.
 
 Everything is a 32-bit word. A small network that only sums has a *dense* program, which a thread
 keeps in registers. It has the rows of its block, each with a bias, a response, a kind, and a weight
@@ -8,11 +8,11 @@ Any other has a *sparse* program: the arrays of its block of width 1, in the ord
 more entry, so that it holds last too), kind, bias, response, source, place and weight.
 """
 
-TICKET_PROGRAM = 0  # where the program begins
-TICKET_HIDDEN = 1  # its number of hidden rows
-TICKET_VARIANT = 2
-TICKET_SEED = 3  # the low word, then the high one
-TICKET_WORDS = 5
+DESCRIPTOR_PROGRAM = 0  # where the program begins
+DESCRIPTOR_HIDDEN = 1  # its number of hidden rows
+DESCRIPTOR_VARIANT = 2
+DESCRIPTOR_SEED = 3  # the low word, then the high one
+DESCRIPTOR_WORDS = 5
 
 ROW_BIAS = 0
 ROW_RESPONSE = 1

@@ -7,7 +7,7 @@ from ._level import GOAL, TILE_PX, Level, built_in_levels
 from ._level_file import Reading, level_text, read_level
 from ._pool import LevelLike, LevelPool, load_level
 from ._solver import Solution, solve
-from ._threads import make_route
+from ._threads import make_kernel
 from ._training import HAND_TUNED, SKYLINE_NEAT
 
 __all__ = [
@@ -30,7 +30,7 @@ __all__ = [
     "generate_level",
     "level_text",
     "load_level",
-    "make_route",
+    "make_kernel",
     "make_world",
     "play",
     "read_level",

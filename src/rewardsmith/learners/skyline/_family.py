@@ -7,9 +7,9 @@ from typing import Self
 
 from rewardsmith import _checks
 
+from ._builder import MAX_DIFFICULTY
 from ._generator import DIFFICULTY, GENERATOR_VERSION, LENGTH, MIN_LENGTH, generate_level
 from ._level import Level
-from ._site import MAX_DIFFICULTY
 
 FAMILY = "generated"
 MAX_LENGTH = 5000

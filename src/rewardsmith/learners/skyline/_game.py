@@ -81,8 +81,8 @@ def play(level: Level, genomes: Sequence[Genome], skill: str = "expert") -> list
     if any(genome.shape != genomes[0].shape for genome in genomes):
         raise ValueError("the genomes differ in their inputs, outputs or recurrence")
     genes = [genome.to_native() for genome in genomes]
-    troupe = core.Troupe(make_world([level], skill), genomes[0].shape, genes)
-    return [Outcome.from_native(row) for row in troupe.play(0, 0).tolist()]
+    batch = core.GenomeBatch(make_world([level], skill), genomes[0].shape, genes)
+    return [Outcome.from_native(row) for row in batch.play(0, 0).tolist()]
 
 
 class Game:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rewardsmith._files import PathLike
 
-from . import _furnish as furnish
+from . import _repair as repair
 from ._legends import MARIO, OWN, Legend, read_json_legend
 from ._level import EMPTY, SOLID, TILES, Level
 from ._sheet import Sheet, read_sheet
@@ -69,11 +69,11 @@ def _interpret(sheet: Sheet, stem: str) -> Reading:
     tiles = _translate(sheet, {"": EMPTY} | base | sheet.legend.tiles)
     if n_short := sum(len(row) < tiles.shape[1] for row in sheet.rows):
         notes.append(f"Short rows were filled out with air: {n_short} of {len(tiles)}.")
-    furnish.trim_poles(tiles)
+    repair.trim_poles(tiles)
     if is_imported:
-        notes += furnish.drop_enemies(tiles)
-    notes += furnish.thin_enemies(tiles)
-    notes += furnish.place_marks(tiles, add_checkpoints=is_imported)
+        notes += repair.drop_enemies(tiles)
+    notes += repair.thin_enemies(tiles)
+    notes += repair.place_marks(tiles, add_checkpoints=is_imported)
     name = "".join(each if each.isprintable() else "?" for each in sheet.name or stem)
     motion = (IMPORTED_MOTION if is_imported else {}) | sheet.motion
     level = Level(name, tuple(map("".join, tiles.tolist())), **motion)
@@ -100,13 +100,13 @@ def _base_legend(sheet: Sheet) -> tuple[Legend, list[str]]:
     return (OWN if coverage(OWN) else {}), []
 
 
-def _translate(sheet: Sheet, legend: Legend) -> furnish.Tiles:
+def _translate(sheet: Sheet, legend: Legend) -> repair.Tiles:
     tiles = np.full((len(sheet.rows), max(map(len, sheet.rows))), EMPTY)
     for index, row in enumerate(sheet.rows):
         if unknown := set(row) - legend.keys():
             column = next(at for at, token in enumerate(row) if token in unknown)
             raise ValueError(
-                f"unknown tile {row[column]!r:.40} in {furnish.places([(index, column)])} "
+                f"unknown tile {row[column]!r:.40} in {repair.places([(index, column)])} "
                 f"(line {sheet.line_numbers[index]}); our own tiles are {TILES}, and a legend "
                 "line such as 'solid = Z' adds others"
             )

@@ -2,95 +2,95 @@
 
 from collections.abc import Callable
 
-from ._site import HIGHEST, LOWEST, Site
+from ._builder import HIGHEST, LOWEST, LevelBuilder
 
 
-def gap(site: Site) -> None:
-    site.pit(site.scaled(2, 5))
-    site.shift(site.between(-1, 0))
+def gap(builder: LevelBuilder) -> None:
+    builder.pit(builder.scaled(2, 5))
+    builder.shift(builder.between(-1, 0))
 
 
-def hurdle(site: Site) -> None:
-    site.street(site.between(1, 3), "#" * site.scaled(1, 3))
+def hurdle(builder: LevelBuilder) -> None:
+    builder.street(builder.between(1, 3), "#" * builder.scaled(1, 3))
 
 
-def stairs(site: Site) -> None:
-    direction = 1 if 2 * site.height <= LOWEST + HIGHEST else -1
-    for _ in range(site.between(2, 3)):
-        site.shift(direction * site.scaled(1, 2))
-        site.street(site.scaled(4, 2))
+def stairs(builder: LevelBuilder) -> None:
+    direction = 1 if 2 * builder.height <= LOWEST + HIGHEST else -1
+    for _ in range(builder.between(2, 3)):
+        builder.shift(direction * builder.scaled(1, 2))
+        builder.street(builder.scaled(4, 2))
 
 
-def spikes(site: Site) -> None:
-    site.street(site.scaled(2, 3), "^")
+def spikes(builder: LevelBuilder) -> None:
+    builder.street(builder.scaled(2, 3), "^")
 
 
-def patrol(site: Site) -> None:
-    for _ in range(site.scaled(1, 2)):
-        site.street(3)
-        site.street(1, "E")
-        site.street(3)
+def patrol(builder: LevelBuilder) -> None:
+    for _ in range(builder.scaled(1, 2)):
+        builder.street(3)
+        builder.street(1, "E")
+        builder.street(3)
 
 
-def pillars(site: Site) -> None:
+def pillars(builder: LevelBuilder) -> None:
     """Roofs of different heights, with pits between."""
-    for _ in range(site.between(2, 3)):
-        site.pit(site.scaled(2, 4))
-        site.shift(site.between(-1, 1))
-        site.street(site.scaled(4, 1))
+    for _ in range(builder.between(2, 3)):
+        builder.pit(builder.scaled(2, 4))
+        builder.shift(builder.between(-1, 1))
+        builder.street(builder.scaled(4, 1))
 
 
-def bridge(site: Site) -> None:
+def bridge(builder: LevelBuilder) -> None:
     """One-way platforms over a long pit."""
-    for _ in range(site.between(2, 3)):
-        site.pit(site.scaled(2, 4))
-        site.pit(site.scaled(4, 1), "." * site.between(0, 1) + "=")
-    site.pit(site.scaled(2, 4))
+    for _ in range(builder.between(2, 3)):
+        builder.pit(builder.scaled(2, 4))
+        builder.pit(builder.scaled(4, 1), "." * builder.between(0, 1) + "=")
+    builder.pit(builder.scaled(2, 4))
 
 
-def tunnel(site: Site) -> None:
+def tunnel(builder: LevelBuilder) -> None:
     """A low way with spikes on its roof and a hole to hop."""
-    site.street(site.between(3, 5), "...#^")
-    site.pit(site.scaled(1, 3), "....#^")
-    site.street(site.between(3, 5), "...#^")
+    builder.street(builder.between(3, 5), "...#^")
+    builder.pit(builder.scaled(1, 3), "....#^")
+    builder.street(builder.between(3, 5), "...#^")
 
 
-def catwalk(site: Site) -> None:
+def catwalk(builder: LevelBuilder) -> None:
     """A bed of spikes too long for one jump, with a platform above it."""
-    site.street(site.scaled(1, 2), "^")
-    site.street(site.scaled(5, 3), "^=")
-    site.street(site.scaled(1, 3), "^")
+    builder.street(builder.scaled(1, 2), "^")
+    builder.street(builder.scaled(5, 3), "^=")
+    builder.street(builder.scaled(1, 3), "^")
 
 
-def tower(site: Site) -> None:
+def tower(builder: LevelBuilder) -> None:
     """A wall too high for one jump, with a platform before it."""
-    site.street(site.scaled(5, 3), ".=")
-    site.street(site.between(2, 4), "#" * site.scaled(4, 5))
-    site.street(3)
+    builder.street(builder.scaled(5, 3), ".=")
+    builder.street(builder.between(2, 4), "#" * builder.scaled(4, 5))
+    builder.street(3)
 
 
-def ambush(site: Site) -> None:
+def ambush(builder: LevelBuilder) -> None:
     """Spikes that lie behind a wall."""
-    site.street(site.between(2, 3), "#" * site.between(1, 2))
-    site.street(site.scaled(2, 4), "^")
+    builder.street(builder.between(2, 3), "#" * builder.between(1, 2))
+    builder.street(builder.scaled(2, 4), "^")
 
 
-def rafters(site: Site) -> None:
+def rafters(builder: LevelBuilder) -> None:
     """A gap under hanging spikes, which a full jump hits."""
-    site.street(2, "...^#")
-    site.pit(site.between(1, 2), "....^#")
-    site.street(2, "...^#")
+    builder.street(2, "...^#")
+    builder.pit(builder.between(1, 2), "....^#")
+    builder.street(2, "...^#")
 
 
-def fork(site: Site) -> None:
+def fork(builder: LevelBuilder) -> None:
     """A street that runs into a dead end, under the way on."""
-    site.street(3, ".=")
-    site.street(site.scaled(3, 9), "..#")
-    site.street(2, "###")
+    builder.street(3, ".=")
+    builder.street(builder.scaled(3, 9), "..#")
+    builder.street(2, "###")
 
 
 # Each with the least difficulty at which it appears.
-PIECES: dict[Callable[[Site], None], int] = {
+PIECES: dict[Callable[[LevelBuilder], None], int] = {
     gap: 1,
     hurdle: 1,
     stairs: 1,

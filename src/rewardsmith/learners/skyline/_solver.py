@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rewardsmith.kernels._solver import Grid, Search
 
 MAX_STATES = 8_000_000  # about 60 bytes each
-STATES_PER_CROSSING = 100_000  # into the kernel, so that an interrupt is soon seen
+STATES_PER_CALL = 100_000  # into the kernel, so that an interrupt is soon seen
 OBSTACLE_COLUMNS = 12  # behind the furthest point: a run-up and the longest usual jump
 
 COARSE: "Grid" = {"shift": 4, "speeds": 1, "phases": 4, "stride": 6, "careful": False}
@@ -80,5 +80,5 @@ def _search(search: "Search", n_columns: int, hold: int, max_states: int) -> Sta
                 return "exhausted"
         if search.n_states >= max_states:
             return "gave up"
-        search.run(min(search.n_states + STATES_PER_CROSSING, max_states))
+        search.run(min(search.n_states + STATES_PER_CALL, max_states))
     return "cleared"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rewardsmith.kernels.cuda import Kernel, Networks, Route, Rules
+from rewardsmith.kernels.cuda import BoundKernel, Kernel, Networks, Rules
 from rewardsmith.kernels.portable import skyline_rules as rules
 from rewardsmith.kernels.portable.outcome import TERMS
 from rewardsmith.kernels.portable.skyline_lives import Lives, begin_lives, skip_repeats, watch
@@ -21,11 +21,11 @@ RUNNER = np.dtype([(name, np.int32, (1,)) for name in rules.Runners._fields + Li
 
 
 @lru_cache(maxsize=16)
-def make_route(levels: tuple[Level, ...], skill: str, networks: Networks) -> Route:
-    """Return the way to a GPU that plays what ``make_world`` does."""
+def make_kernel(levels: tuple[Level, ...], skill: str, networks: Networks) -> BoundKernel:
+    """Return a GPU's kernel that plays what ``make_world`` does."""
     tables = [table_of(level) for level in levels]
     starts = np.cumsum([len(tables), *map(len, tables[:-1])], dtype=np.int32)
-    return Route(_kernel(SKILLS[skill], networks), np.concatenate([starts, *tables]))
+    return BoundKernel(_kernel(SKILLS[skill], networks), np.concatenate([starts, *tables]))
 
 
 @cache

@@ -6,7 +6,7 @@ A ``World`` holds the functions and can play them in CPython, which is how mista
 
 from ._compiled import CompiledRules
 from ._random import normal, uniform
-from ._reference import State, play, rehearse
+from ._reference import State, dry_run, play
 from ._world import World
 
-__all__ = ["CompiledRules", "State", "World", "normal", "play", "rehearse", "uniform"]
+__all__ = ["CompiledRules", "State", "World", "dry_run", "normal", "play", "uniform"]

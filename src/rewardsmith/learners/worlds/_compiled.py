@@ -8,7 +8,7 @@ import numpy as np
 
 from rewardsmith import _extras
 from rewardsmith.kernels import core
-from rewardsmith.kernels.cuda import Kernel, Networks, Route, Rules
+from rewardsmith.kernels.cuda import BoundKernel, Kernel, Networks, Rules
 from rewardsmith.kernels.portable.outcome import FAILURE, SCORE, SUCCESS, TERMS, TICKS
 
 from ._reference import State, call
@@ -16,7 +16,7 @@ from ._threads import thread_rules
 from ._world import ARGUMENTS, World
 
 if TYPE_CHECKING:
-    from rewardsmith.kernels._core import CompiledWorld, Ferry
+    from rewardsmith.kernels._core import CompiledWorld, LaunchQueue
 
 FIRST_REWARD = TERMS + 1  # an outcome's first term has no reward
 
@@ -53,10 +53,10 @@ class CompiledRules:
             align=True,
         )
         self._hooks: tuple[Any, ...] | None = None
-        self._routes: dict[Networks, Route] = {}
+        self._kernels: dict[Networks, BoundKernel] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_hooks": None, "_routes": {}}
+        return vars(self) | {"_hooks": None, "_kernels": {}}
 
     def hooks(self) -> tuple[Any, ...]:
         with _COMPILING:
@@ -101,22 +101,24 @@ class CompiledRules:
         width = FIRST_REWARD + n_rewards
         return thread_rules(self.world, n_inputs, n_outputs, self._columns, width)
 
-    def ferries(self, networks: Networks) -> tuple[tuple["Ferry", ...], Callable[[], None]]:
-        """Return a cohort's ferries to the GPU, and a function that raises if the rules have."""
+    def queues(self, networks: Networks) -> tuple[tuple["LaunchQueue", ...], Callable[[], None]]:
+        """Return a batch's launch queues, and a function that raises if the rules have."""
         with _COMPILING:
-            if networks not in self._routes:
-                self._routes[networks] = Route(Kernel(self.thread_rules(), networks), self._data)
-            route = self._routes[networks]
+            if networks not in self._kernels:
+                self._kernels[networks] = BoundKernel(
+                    Kernel(self.thread_rules(), networks), self._data
+                )
+            bound = self._kernels[networks]
 
         def check() -> None:
-            if route.kernel.has_raised():
-                self._routes.pop(networks, None)  # that kernel would say so for ever
+            if bound.kernel.has_raised():
+                self._kernels.pop(networks, None)  # that kernel would say so for ever
                 raise ValueError(
                     "the world raised an exception on the GPU, or used an index out of range; "
                     "the same training on device 'cpu' says where, and from what state"
                 )
 
-        return route.ferries(), check
+        return bound.queues(), check
 
     def _raise_fault(self, fault: Any) -> None:
         if not fault["where"]:

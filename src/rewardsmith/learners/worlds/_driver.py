@@ -3,7 +3,7 @@
 They are the hooks of ``native/worlds/compiled.pxi``. ``_build`` copies each with the names below
 bound to one world's, so that the sizes are constants and the user's functions inline.
 
-An exception cannot cross into the rollout. It ends its episode and is noted in the fault record.
+An exception cannot reach the rollout. It ends its episode and is noted in the fault record.
 """
 
 from typing import Any

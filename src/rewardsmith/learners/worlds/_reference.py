@@ -13,7 +13,7 @@ from rewardsmith.learners.neat import Genome
 from ._random import uniform
 from ._world import World
 
-REHEARSAL_STEPS = 20
+DRY_RUN_STEPS = 20
 
 
 class State:
@@ -99,7 +99,7 @@ def play(world: World, genome: Genome, seed: int) -> list[State]:
     return list(episode(world, genome.n_inputs, genome.network().activate, seed))
 
 
-def rehearse(world: World, n_inputs: int, n_outputs: int) -> None:
+def dry_run(world: World, n_inputs: int, n_outputs: int) -> None:
     """Play a few random steps, so that a plain mistake is found before Numba words it."""
 
     def run() -> list[bytes]:
@@ -107,7 +107,7 @@ def rehearse(world: World, n_inputs: int, n_outputs: int) -> None:
         steps = episode(world, n_inputs, lambda _: [uniform(random) for _ in range(n_outputs)], 0)
         return [
             np.asarray(getattr(state, name)).tobytes()
-            for state in islice(steps, REHEARSAL_STEPS)
+            for state in islice(steps, DRY_RUN_STEPS)
             for name in world.fields
         ]
 

@@ -9,7 +9,7 @@ from rewardsmith.kernels.cuda import Rules, shaped
 
 from ._world import World
 
-MAX_STATE_BYTES = 4096  # the driver sets this much aside for every thread that a card can hold
+MAX_STATE_BYTES = 4096  # the driver sets this much aside for every thread that a device can hold
 
 
 def thread_rules(

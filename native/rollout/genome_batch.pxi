@@ -5,7 +5,7 @@ from libc.stdint cimport uint64_t
 
 
 @cython.final
-cdef class Troupe:
+cdef class GenomeBatch:
     cdef Arena arena
     cdef World world
     cdef Rollout rollout
@@ -13,13 +13,13 @@ cdef class Troupe:
     cdef Episode* episodes
     cdef int* order
     cdef int size
-    cdef Ferry ferry
+    cdef LaunchQueue queue
 
-    def __cinit__(self, World world not None, Shape shape, list genes, Ferry ferry=None):
+    def __cinit__(self, World world not None, Shape shape, list genes, LaunchQueue queue=None):
         cdef int index
-        self.world, self.ferry = world, ferry
-        if ferry is not None:
-            ferry.check_fit(&world.table, shape)
+        self.world, self.queue = world, queue
+        if queue is not None:
+            queue.check_fit(&world.table, shape)
         start_rollout(&world.table, shape, &self.arena, &self.rollout)
         self.genomes = <Genome*>take(&self.arena, len(genes), sizeof(Genome))
         self.size = len(genes)
@@ -46,11 +46,11 @@ cdef class Troupe:
         for index in range(self.size):
             self.episodes[index] = Episode(self.genomes + index, variant, seed, &outcomes[index, 0])
         with nogil:
-            if self.ferry is None:
+            if self.queue is None:
                 roll_out(&self.rollout, self.episodes, self.order, self.size)
             else:
                 for index in range(self.size):
-                    self.ferry.board(self.episodes + index, 0)
-                self.ferry.depart()
-                self.ferry.arrive()
+                    self.queue.push(self.episodes + index, 0)
+                self.queue.submit()
+                self.queue.collect()
         return result

@@ -14,7 +14,7 @@ LOWEST, HIGHEST = 2, 7  # of the street, in tiles; a piece may reach 7 tiles abo
 MAX_DIFFICULTY = 5
 
 
-class Site:
+class LevelBuilder:
     """The columns built so far, each from the bottom up, and the height of the street."""
 
     def __init__(self, key: int, difficulty: int) -> None:

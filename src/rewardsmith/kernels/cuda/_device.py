@@ -32,16 +32,16 @@ class Loaded(NamedTuple):
 class Memory:
     """An allocation, which is freed when this is."""
 
-    def __init__(self, card: "Card", address: int, free: Any) -> None:
+    def __init__(self, device: "Device", address: int, free: Any) -> None:
         self.address = int(address)
-        weakref.finalize(self, card.call, free, address).atexit = False
+        weakref.finalize(self, device.call, free, address).atexit = False
 
 
-class Card:
+class Device:
     """Raises a ``ValueError`` that says whether the driver or the GPU is missing, or too old."""
 
     def __init__(self) -> None:
-        # Each thread has two streams, and by default they would share eight queues to the card.
+        # Each thread has two streams, and by default they would share eight queues to the device.
         os.environ.setdefault("CUDA_DEVICE_MAX_CONNECTIONS", "32")
         try:
             (status,) = driver.cuInit(0)

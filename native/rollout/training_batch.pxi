@@ -1,7 +1,7 @@
 # Several NEAT trainings in one world, advanced together so that the lanes stay full.
 #
-# With two ferries, the episodes are played on a GPU instead, and each half of the trainings breeds
-# while the other half is away.
+# With two launch queues, the episodes are played on a GPU instead, and each half of the trainings
+# breeds while the other half plays.
 
 cimport cython
 from libc.stdint cimport uint64_t
@@ -29,18 +29,18 @@ cpdef double diversity_of(int n_species) noexcept nogil:
 cdef struct Training:
     Evolution evolution
     int variant
-    double* outcomes  # [episode, genome, outcome width]; `pool` gathers them in episode 0
+    double* outcomes  # [episode, genome, outcome width]; merged into episode 0
     double* last_outcomes
     Genome best  # by the true score, then by the fewest ticks; if seeded, of the last generation
     double* best_outcome
 
 
 @cython.final
-cdef class Cohort:
+cdef class TrainingBatch:
     cdef Arena arena
     cdef World world
     cdef Rollout rollout
-    cdef Ferry near, far
+    cdef LaunchQueue first_queue, second_queue
     cdef Training* trainings
     cdef int size, population, width
     cdef bint started
@@ -53,7 +53,7 @@ cdef class Cohort:
     cdef double* fitness
 
     def __cinit__(
-        self, World world not None, Settings settings, list seeds, list variants, tuple ferries=()
+        self, World world not None, Settings settings, list seeds, list variants, tuple queues=()
     ):
         cdef Arena* arena = &self.arena
         cdef int n_terms = 1 + world.table.n_rewards, index
@@ -62,12 +62,12 @@ cdef class Cohort:
         cdef Training* training
         cdef uint64_t seed
         self.world = world
-        if ferries:
-            self.near, self.far = ferries
-            if self.near is None or self.far is None or self.near is self.far:
-                raise ValueError("a cohort takes two ferries or none")
-            self.near.check_fit(&world.table, shape_of(&settings))
-            self.far.check_fit(&world.table, shape_of(&settings))
+        if queues:
+            self.first_queue, self.second_queue = queues
+            if None in queues or self.first_queue is self.second_queue:
+                raise ValueError("a batch takes two launch queues or none")
+            self.first_queue.check_fit(&world.table, shape_of(&settings))
+            self.second_queue.check_fit(&world.table, shape_of(&settings))
         self.population = settings.population
         self.width = outcome_width(&world.table)
         start_rollout(&world.table, shape_of(&settings), arena, &self.rollout)
@@ -127,7 +127,7 @@ cdef class Cohort:
     cdef inline bint is_known(self, const Evolution* it, int genome) noexcept nogil:
         return it.about[genome].unchanged and not self.rollout.world.seeded
 
-    cdef void pool(self, Training* training) noexcept nogil:
+    cdef void merge_episodes(self, Training* training) noexcept nogil:
         """Make one outcome of each genome's episodes: the sum of the ticks, and otherwise means."""
         cdef int n_episodes = self.rollout.world.n_episodes, episode
         cdef size_t size = <size_t>self.population * self.width, at
@@ -188,7 +188,7 @@ cdef class Cohort:
     cdef int end_generation(
         self, int index, const double* rewards, double* progress
     ) except -1 nogil:
-        self.pool(self.trainings + index)
+        self.merge_episodes(self.trainings + index)
         self.select(self.trainings + index, rewards)
         return self.summarise(self.trainings + index, progress)
 
@@ -208,31 +208,31 @@ cdef class Cohort:
             self.started = True
         return 0
 
-    cdef int turn_around(
-        self, Ferry ferry, int first, int stop, int generation,
+    cdef int step_half(
+        self, LaunchQueue queue, int first, int stop, int generation,
         const double[:, ::1] rewards, double[:, :, ::1] progress,
     ) except -1 nogil:
-        """End the generation before this one and send off this one, for some of the trainings.
+        """End the generation before this one and launch this one, for some of the trainings.
 
         Each is ranked, bred and packed in one go, while its genomes are in the cache.
         """
         cdef int index, episode
-        ferry.arrive()
+        queue.collect()
         for index in range(first, stop):
             if generation > 0:
                 self.end_generation(index, &rewards[index, 0], &progress[index, generation - 1, 0])
             if generation < progress.shape[1]:
                 for episode in range(self.begin_generation(index, 0)):
-                    ferry.board(self.episodes + episode, self.expected_ticks[episode])
-        return ferry.depart()
+                    queue.push(self.episodes + episode, self.expected_ticks[episode])
+        return queue.submit()
 
-    cdef int advance_by_ferry(
+    cdef int advance_on_device(
         self, const double[:, ::1] rewards, double[:, :, ::1] progress
     ) except -1 nogil:
         cdef int half = (self.size + 1) // 2, generation
         for generation in range(progress.shape[1] + 1):
-            self.turn_around(self.near, 0, half, generation, rewards, progress)
-            self.turn_around(self.far, half, self.size, generation, rewards, progress)
+            self.step_half(self.first_queue, 0, half, generation, rewards, progress)
+            self.step_half(self.second_queue, half, self.size, generation, rewards, progress)
             self.started |= progress.shape[1] > 0
         return 0
 
@@ -244,10 +244,10 @@ cdef class Cohort:
         result = np.empty((self.size, n_generations, PROGRESS_WIDTH))
         cdef double[:, :, ::1] progress = result
         with nogil:
-            if self.near is None:
+            if self.first_queue is None:
                 self.advance_in_lanes(rewards, progress)
             else:
-                self.advance_by_ferry(rewards, progress)
+                self.advance_on_device(rewards, progress)
         return result
 
     cdef Training* training(self, int index) except NULL:
@@ -270,7 +270,7 @@ cdef class Cohort:
             self.width, self.started, training.evolution.generation, training.variant,
         )
 
-    def copy(self, int target, Cohort others not None, int source, uint64_t seed):
+    def copy(self, int target, TrainingBatch others not None, int source, uint64_t seed):
         cdef Training* copy = self.training(target)
         cdef Training* original = others.training(source)
         cdef size_t row_size = self.width * sizeof(double)

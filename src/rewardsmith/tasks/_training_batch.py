@@ -11,30 +11,30 @@ from rewardsmith.learners.neat import Genome, NeatConfig
 from rewardsmith.trial import NativeLearners, Trial
 
 if TYPE_CHECKING:
-    from rewardsmith.kernels._core import Cohort, Genes
+    from rewardsmith.kernels._core import Genes, TrainingBatch
 
 Agent = TypeVar("Agent")
 
-# Enough to keep the lanes over 90% busy, or to breed half a cohort while a GPU plays the rest.
-EPISODES_PER_COHORT = {"cpu": 1500, "cuda": 9600}
+# Enough to keep the lanes over 90% busy, or to breed half a batch while a GPU plays the rest.
+EPISODES_PER_BATCH = {"cpu": 1500, "cuda": 9600}
 
 
-class CohortLearners(NativeLearners):
-    """The trainings of a native ``Cohort``."""
+class BatchLearners(NativeLearners):
+    """The trainings of a native ``TrainingBatch``."""
 
-    def __init__(self, cohort: "Cohort", neat: NeatConfig, longest: int) -> None:
-        self.cohort = cohort
+    def __init__(self, batch: "TrainingBatch", neat: NeatConfig, longest: int) -> None:
+        self.batch = batch
         self.longest = max(longest, 1)
         self._mutation = neat.mutation
 
-    def cross(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
+    def step(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
         for index, trial in enumerate(trials):
             if trial.settings:
-                self.cohort.set_mutation(index, self._mutation | trial.settings)
-        return self.cohort.advance(np.array([x.reward_values for x in trials]), n_generations)
+                self.batch.set_mutation(index, self._mutation | trial.settings)
+        return self.batch.advance(np.array([x.reward_values for x in trials]), n_generations)
 
     def copy(self, target: int, others: Self, source: int, seed: int) -> None:
-        self.cohort.copy(target, others.cohort, source, seed)
+        self.batch.copy(target, others.batch, source, seed)
 
 
 class Agents(Sequence[Agent]):
@@ -44,9 +44,9 @@ class Agents(Sequence[Agent]):
     """
 
     def __init__(
-        self, cohort: "Cohort", size: int, make: Callable[["Genes", list[float]], Agent]
+        self, batch: "TrainingBatch", size: int, make: Callable[["Genes", list[float]], Agent]
     ) -> None:
-        self._cohort, self._indices, self._make = cohort, range(size), make
+        self._batch, self._indices, self._make = batch, range(size), make
 
     def __len__(self) -> int:
         return len(self._indices)
@@ -54,12 +54,12 @@ class Agents(Sequence[Agent]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[at] for at in self._indices[index]]
-        return self._make(*self._cohort.best(self._indices[index]))
+        return self._make(*self._batch.best(self._indices[index]))
 
 
-def cohort_size(neat: NeatConfig, episodes: int = 1, device: str = "cpu") -> int:
+def batch_size(neat: NeatConfig, episodes: int = 1, device: str = "cpu") -> int:
     """Return how many trainings to advance together."""
-    return max(EPISODES_PER_COHORT[device] // (neat.population * episodes), 1)
+    return max(EPISODES_PER_BATCH[device] // (neat.population * episodes), 1)
 
 
 def networks_of(neat: NeatConfig) -> Networks:
