@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .jit import is_library, is_own_function, plain, references
+from .portable.scalars import is_portable
 
 SELF_DESCRIBING = int | float | complex | str | bytes | np.generic | np.dtype | Enum | None
 
@@ -38,7 +39,7 @@ def _describe(value: Any, seen: list[object]) -> Iterator[object]:
         else:
             seen.append(function)
             parts = function.__code__, function.__defaults__, *references(function).items()
-            yield list(_describe(parts, seen))
+            yield is_portable(function), list(_describe(parts, seen))
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_freevars, value.co_exceptiontable
         yield value.co_argcount, value.co_varnames, list(_describe(value.co_consts, seen))

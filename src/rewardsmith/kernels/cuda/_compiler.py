@@ -20,7 +20,7 @@ from ..portable import scalars
 from ..portable.block import Block
 from . import _primitives
 from ._episode import Rules
-from ._rewriting import mark
+from ._rewriting import rewritten
 
 
 class Compiled(NamedTuple):
@@ -31,7 +31,8 @@ class Compiled(NamedTuple):
 
 def compile_kernel(play: Callable[..., None], rules: Rules) -> Compiled:
     """Compile ``_episode.episode``'s function for the current GPU."""
-    device_play = jit.Compiler(lambda each: _device_function(mark(each, rules.state)), SWAPS)(play)
+    compiler = jit.Compiler(lambda each: _device_function(rewritten(each, rules.state)), SWAPS)
+    device_play = compiler(play)
 
     def kernel(n_threads, descriptors, ints, floats, data, outcomes):  # type: ignore[no-untyped-def]
         thread = np.int32(cuda.grid(1))

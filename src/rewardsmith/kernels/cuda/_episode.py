@@ -17,7 +17,7 @@ from ..portable.program import (
     DESCRIPTOR_VARIANT,
     DESCRIPTOR_WORDS,
 )
-from ..portable.scalars import f32, f64, i32
+from ..portable.scalars import f32, f64, i32, portable
 from ._networks import Networks, dense_evaluator, sparse_evaluator
 from ._primitives import array_type, local, offset_by
 
@@ -47,6 +47,7 @@ def episode(rules: Rules, networks: Networks, max_hidden: int) -> Callable[..., 
     value_type = array_type(f32, n_inputs + n_outputs + max_hidden * (1 + recurrent))
     work_type, row_type = array_type(f32, WORK_ROWS), array_type(f64, width)
 
+    @portable
     def play(
         thread: i32,
         n_threads: i32,

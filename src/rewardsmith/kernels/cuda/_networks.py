@@ -8,7 +8,7 @@ from ..portable.aggregations import SUM, add_up, aggregate_otherwise
 from ..portable.block import Block
 from ..portable.network import preactivation
 from ..portable.program import ROW_BIAS, ROW_KIND, ROW_RESPONSE, ROW_WEIGHTS
-from ..portable.scalars import bits_of, f32, i32, mul
+from ..portable.scalars import bits_of, f32, i32, mul, portable
 from ._primitives import array_type, local, offset_by
 
 DENSE_WEIGHTS = 128  # what fits in a thread's 255 registers beside a world
@@ -47,6 +47,7 @@ def squashing(networks: Networks) -> Callable[[i32, f32], f32]:
     activations = (networks.kinds | IDENTITY * networks.recurrent) & (SUM - 1)
     is_alone = activations.bit_count() == 1
 
+    @portable
     def squash(kind: i32, z: f32) -> f32:
         return activation(activations if is_alone else kind & activations, z)
 
@@ -61,6 +62,7 @@ def dense_evaluator(networks: Networks, finite_inputs: bool) -> Callable[..., No
     hidden_type = array_type(f32, max_hidden)
     squash = squashing(networks)
 
+    @portable
     def compute(row: Any, inputs: Any, hidden: Any, n_readable: i32) -> f32:
         total = f32(0.0)
         for index in range(n_inputs):
@@ -73,11 +75,13 @@ def dense_evaluator(networks: Networks, finite_inputs: bool) -> Callable[..., No
                 total += mul(weight, hidden[index])
         return squash(bits_of(row[ROW_KIND]), row[ROW_BIAS] + mul(row[ROW_RESPONSE], total))
 
+    @portable
     def fire(index: i32, n_hidden: i32, program: Any, inputs: Any, read: Any, hidden: Any) -> None:
         if (index < max_hidden) & (index < n_hidden):
             row = offset_by(program, (n_outputs + index) * row_words)
             hidden[index] = compute(row, inputs, read, max_hidden if recurrent else index)
 
+    @portable
     def activate(program: Any, n_hidden: i32, memory: Any, inputs: Any, outputs: Any) -> None:
         hidden = local(hidden_type)
         read = memory if recurrent else hidden
@@ -102,6 +106,7 @@ def sparse_evaluator(networks: Networks) -> tuple[Callable[..., Block], Callable
     only_sums, total_type = networks.only_sums, array_type(f32, 1)
     squash = squashing(networks)
 
+    @portable
     def block_of(ints: Any, floats: Any, n_hidden: i32, value: Any, work: Any) -> Block:
         n_rows = n_outputs + n_hidden
         n_terms = ints[n_rows]
@@ -125,6 +130,7 @@ def sparse_evaluator(networks: Networks) -> tuple[Callable[..., Block], Callable
             work,
         )
 
+    @portable
     def activate(block: Block, inputs: Any, outputs: Any) -> None:
         total = local(total_type)
         for index in range(n_inputs):

@@ -1,7 +1,7 @@
 """Making a function act on the GPU as it does on the CPU, by rewriting Numba's IR of it.
 
-Portable code counts in 32 bits, as it does in C; Numba would widen every result to 64. In a user's
-code indices are checked and no product is fused with a sum; the GPU's compiler has neither option.
+A ``@portable`` function counts in 32 bits, as in C; Numba would widen every result to 64. In any
+other, indices are checked and no product is fused with a sum; the compiler has neither option.
 """
 
 import operator
@@ -13,7 +13,8 @@ from numba_cuda_mlir import cuda, extending, types
 from numba_cuda_mlir.numba_cuda.core import ir
 from numba_cuda_mlir.numba_cuda.core.ir_utils import get_definition, guard
 
-PORTABLE = ("rewardsmith.kernels.", "rewardsmith.learners.skyline.")
+from ..portable.scalars import is_portable
+
 ARITHMETIC = ("binop", "inplace_binop", "unary")
 COMPARISONS = {operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt}
 # A division by a power of two is compiled as a product.
@@ -22,9 +23,8 @@ PRODUCTS = {getattr(operator, at + name) for at in ("", "i") for name in ("mul",
 overload = partial(extending.overload, strict=False, typing_registry=extending.typing_registry)
 
 
-def mark(function: Any, state: np.dtype[Any]) -> Any:
+def rewritten(function: Any, state: np.dtype[Any]) -> Any:
     """Have a function rewritten when it is compiled. No other kernel in the process is touched."""
-    function.is_portable = function.__globals__.get("__name__", "").startswith(PORTABLE)
     function.array_fields = {name for name in state.names or () if state[name].shape}
     return function
 
@@ -104,16 +104,17 @@ def _checked(container: Any, index: Any) -> Any:
 
 @extending.register_planner
 class Rewriting(extending.WholeFunctionPlanner):  # type: ignore[misc]
-    """Puts the functions above into each function that is marked."""
+    """Puts the functions above into each function that is to be ``rewritten``."""
 
     def run(self) -> bool:
-        is_portable = getattr(self.state.func_id.func, "is_portable", None)
-        if is_portable is None:
+        function = self.state.func_id.func
+        if not hasattr(function, "array_fields"):
             return False
+        rewrite = self._narrow if is_portable(function) else self._guard
         for block in self.state.func_ir.blocks.values():
             statements, block.body, self._block = block.body, [], block
             for statement in statements:
-                (self._narrow if is_portable else self._guard)(statement)
+                rewrite(statement)
                 block.body.append(statement)
         return True
 

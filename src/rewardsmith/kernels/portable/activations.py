@@ -4,7 +4,7 @@ Each kind is one bit, so that the kinds present in a block of lanes form a set.
 """
 
 from .elementary import clamp, exp, log, magnitude, sin, tanh
-from .scalars import f32, i32, mul
+from .scalars import f32, i32, mul, portable
 
 SIGMOID = 1 << 0
 TANH = 1 << 1
@@ -26,10 +26,12 @@ SQUARE = 1 << 16
 CUBE = 1 << 17
 
 
+@portable
 def within_sixty(z: f32) -> f32:
     return clamp(z, f32(-60.0), f32(60.0))
 
 
+@portable
 def activation(kind: i32, z: f32) -> f32:
     """Return one activation of ``z``. With a constant ``kind``, only its own lines are compiled."""
     zero: f32 = f32(0.0)

@@ -5,7 +5,7 @@ The bits go on from the activations'. Each function leaves its answer in ``total
 
 from .block import Block
 from .elementary import magnitude
-from .scalars import Floats, f32, i32, mul
+from .scalars import Floats, f32, i32, mul, portable
 
 SUM = 1 << 18
 PRODUCT = 1 << 19
@@ -16,17 +16,20 @@ MEDIAN = 1 << 23
 MEAN = 1 << 24
 
 
+@portable
 def has_term(block: Block, weight: i32) -> bool:
     number: f32 = block.weight[weight]
     present: bool = number == number
     return present
 
 
+@portable
 def weighted(block: Block, weight: i32, value: i32) -> f32:
     """Return a term's value in one lane, which is NaN if the lane lacks the term."""
     return mul(block.weight[weight], block.value[value])
 
 
+@portable
 def add_up(block: Block, row: i32, width: i32, total: Floats) -> None:
     for lane in range(width):
         total[lane] = f32(0.0)
@@ -38,6 +41,7 @@ def add_up(block: Block, row: i32, width: i32, total: Floats) -> None:
             total[lane] += x if has_term(block, weights + lane) else f32(0.0)
 
 
+@portable
 def combine(kind: i32, so_far: f32, x: f32) -> f32:
     if kind == PRODUCT:
         return mul(so_far, x)
@@ -50,6 +54,7 @@ def combine(kind: i32, so_far: f32, x: f32) -> f32:
     return so_far + x
 
 
+@portable
 def fold(kind: i32, block: Block, row: i32, width: i32, total: Floats) -> None:
     """Aggregate, in the lanes of this kind, by combining the terms one after another."""
     if (block.kinds[row] & kind) == 0:
@@ -75,6 +80,7 @@ def fold(kind: i32, block: Block, row: i32, width: i32, total: Floats) -> None:
         total[lane] = result if (block.kind[row * width + lane] & kind) != 0 else other
 
 
+@portable
 def median(block: Block, row: i32, width: i32, total: Floats) -> None:
     """Aggregate, in the median's lanes, by ranking each term among the rest: lanes cannot sort."""
     if (block.kinds[row] & MEDIAN) == 0:
@@ -109,6 +115,7 @@ def median(block: Block, row: i32, width: i32, total: Floats) -> None:
         total[lane] = middle if (block.kind[row * width + lane] & MEDIAN) != 0 else other
 
 
+@portable
 def aggregate_otherwise(block: Block, row: i32, width: i32, total: Floats) -> None:
     """Replace the sums in the lanes that aggregate in any other way."""
     fold(PRODUCT, block, row, width, total)

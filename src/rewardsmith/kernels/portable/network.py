@@ -22,9 +22,10 @@ from .activations import (
 )
 from .aggregations import PRODUCT, SUM, add_up, aggregate_otherwise
 from .block import Block
-from .scalars import Floats, f32, i32, mul
+from .scalars import Floats, f32, i32, mul, portable
 
 
+@portable
 def squash(kind: i32, block: Block, row: i32, width: i32, total: Floats) -> None:
     """Apply one activation in the lanes that have it."""
     if (block.kinds[row] & kind) != 0:
@@ -34,6 +35,7 @@ def squash(kind: i32, block: Block, row: i32, width: i32, total: Floats) -> None
             total[lane] = result if (block.kind[row * width + lane] & kind) != 0 else z
 
 
+@portable
 def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
     """Apply each lane's activation. Every kind is spelt out so that each gets a vector loop."""
     squash(SIGMOID, block, row, width, total)
@@ -55,11 +57,13 @@ def squash_all(block: Block, row: i32, width: i32, total: Floats) -> None:
     squash(CUBE, block, row, width, total)
 
 
+@portable
 def preactivation(block: Block, at: i32, total: f32) -> f32:
     bias: f32 = block.bias[at]
     return bias + mul(block.response[at], total)
 
 
+@portable
 def fire_alike(kind: i32, block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
     """Finish a row in which every lane sums and has this activation, in one pass."""
     for lane in range(width):
@@ -68,6 +72,7 @@ def fire_alike(kind: i32, block: Block, row: i32, slot: i32, width: i32, total: 
         block.value[slot * width + lane] = total[lane]
 
 
+@portable
 def fire_mixed(block: Block, row: i32, slot: i32, width: i32, total: Floats) -> None:
     """Finish any row, with a pass for each kind that is in it."""
     if block.kinds[row] >= PRODUCT:
@@ -79,6 +84,7 @@ def fire_mixed(block: Block, row: i32, slot: i32, width: i32, total: Floats) -> 
         block.value[slot * width + lane] = total[lane]
 
 
+@portable
 def activate(block: Block, width: i32, total: Floats) -> None:
     """Compute every row from the inputs in ``block.value``. ``total`` is scratch, one per lane."""
     for turn in range(block.n_hidden + block.n_outputs):

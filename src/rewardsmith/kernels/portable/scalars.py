@@ -1,6 +1,8 @@
 """The types and primitives of portable code in CPython; ``native/scalars.pxi`` has them in C."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from types import CodeType
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,23 @@ Ints: TypeAlias = NDArray[Any]  # int32
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 LaneInts: TypeAlias = Ints  # one per lane; C stores them inside the struct
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PORTABLE: set[CodeType] = set()  # by their code, which the copies that Numba compiles share
+
+
+def portable(function: Function) -> Function:
+    """Mark a function that counts in 32 bits, stays within its arrays and multiplies by ``mul``.
+
+    On a GPU, any other function gets Numba's 64 bits, and has its indices and products guarded.
+    """
+    _PORTABLE.add(function.__code__)
+    return function
+
+
+def is_portable(function: Callable[..., Any]) -> bool:
+    return function.__code__ in _PORTABLE
 
 
 def mul(a: f32, b: f32) -> f32:

@@ -9,7 +9,7 @@ A tick is ``watch``, ``move``, ``skip_repeats`` and ``look``.
 
 from typing import NamedTuple
 
-from .scalars import LaneInts, i32
+from .scalars import LaneInts, i32, portable
 from .skyline_rules import LIVES, Runners
 
 
@@ -21,6 +21,7 @@ class Lives(NamedTuple):
     skipped: LaneInts  # ticks
 
 
+@portable
 def begin_lives(lives: Lives, lane: i32, remembers: i32) -> None:
     lives.remembers[lane] = remembers
     lives.began[lane] = 0
@@ -29,10 +30,12 @@ def begin_lives(lives: Lives, lane: i32, remembers: i32) -> None:
     lives.skipped[lane] = 0
 
 
+@portable
 def watch(state: Runners, lives: Lives, lane: i32) -> None:
     lives.met[lane] |= state.enemy[lane]
 
 
+@portable
 def skip_repeats(state: Runners, lives: Lives, lane: i32, hold: i32) -> None:
     """After a death, end the run as its other lives would, if they are known.
 

@@ -1,10 +1,11 @@
 """What a finished run of Skyline Run reports."""
 
 from .outcome import FAILURE, SCORE, SKIPPED, SUCCESS, TERMS, TICKS
-from .scalars import Doubles, Ints, f64, i32
+from .scalars import Doubles, Ints, f64, i32, portable
 from .skyline_rules import LIVES, Runners, cleared, max_px
 
 
+@portable
 def write_outcome(state: Runners, lane: i32, table: Ints, skipped: i32, outcome: Doubles) -> None:
     """The terms after the first are in the order of the rewards."""
     outcome[TICKS] = state.ticks[lane]

@@ -6,7 +6,7 @@ vectorises across lanes, and ``look`` reads the level, which does not.
 
 from typing import NamedTuple
 
-from .scalars import Ints, LaneInts, i32
+from .scalars import Ints, LaneInts, i32, portable
 from .skyline_table import (
     CELL_WORDS,
     CELLS,
@@ -88,6 +88,7 @@ class Runners(NamedTuple):
     tick_cap: LaneInts
 
 
+@portable
 def columns_under(left: i32, right: i32) -> i32:
     """Return the 3 x 3 map of the columns that [left, right) overlaps, measured from the cell."""
     before: i32 = 0b001001001 if left < 0 else 0
@@ -96,6 +97,7 @@ def columns_under(left: i32, right: i32) -> i32:
     return before | middle | after
 
 
+@portable
 def rows_under(top: i32, bottom: i32) -> i32:
     """Return the 3 x 3 map of the rows that [top, bottom) overlaps, measured from the cell."""
     before: i32 = 0b000000111 if top < 0 else 0
@@ -104,6 +106,7 @@ def rows_under(top: i32, bottom: i32) -> i32:
     return before | middle | after
 
 
+@portable
 def push_back(centre: i32, half: i32, speed: i32) -> i32:
     """Return where a body that ran into a tile touches it instead."""
     forward: i32 = ((centre + half - 1) & -TILE) - half
@@ -111,23 +114,27 @@ def push_back(centre: i32, half: i32, speed: i32) -> i32:
     return forward if speed > 0 else backward
 
 
+@portable
 def patrol_phase(enemy: i32, ticks: i32) -> i32:
     """Return how far an enemy is through its round trip; it walks left while this is negative."""
     turned: i32 = (ticks & 0xFFFF) * unpack(enemy, PATROL_RATE) + (unpack(enemy, PATROL_PHASE) << 8)
     return (turned & 0xFFFF) - 0x8000
 
 
+@portable
 def enemy_x(enemy: i32, ticks: i32) -> i32:
     """Return an enemy's centre, from the left of the cell. It depends on the tick alone."""
     left_end: i32 = (unpack(enemy, PATROL_COLUMN) - PATROL_COLUMN_ZERO) * TILE + (TILE >> 1)
     return left_end + ((abs(patrol_phase(enemy, ticks)) * unpack(enemy, PATROL_SPAN)) >> 2)
 
 
+@portable
 def enemy_feet(enemy: i32) -> i32:
     """Return the height of the ground under an enemy, from the top of the cell."""
     return (unpack(enemy, PATROL_ROW) - PATROL_ROW_ZERO + 1) * TILE
 
 
+@portable
 def run(state: Runners, lane: i32) -> i32:
     """Return the horizontal speed after this tick's acceleration or friction."""
     action: i32 = state.action[lane]
@@ -140,6 +147,7 @@ def run(state: Runners, lane: i32) -> i32:
     return vx + max(-grip, min(grip, wanted - vx))
 
 
+@portable
 def jump(state: Runners, lane: i32) -> i32:
     """Return the vertical speed after this tick's jump or gravity, and count down the graces."""
     held: i32 = state.action[lane] & JUMP
@@ -157,6 +165,7 @@ def jump(state: Runners, lane: i32) -> i32:
     return launched if jumps else fallen
 
 
+@portable
 def record(state: Runners, lane: i32, killed: bool) -> None:
     """Add this tick to the outcome. The run ends on a clear, a last death, a stall or the cap."""
     running: i32 = state.running[lane]
@@ -179,6 +188,7 @@ def record(state: Runners, lane: i32, killed: bool) -> None:
     state.respawning[lane] = 1 if killed else 0
 
 
+@portable
 def move(state: Runners, lane: i32) -> None:
     """Advance one runner by a tick: steer, move along x and then along y, and meet the hazards."""
     contact: i32 = state.contact[lane]
@@ -226,6 +236,7 @@ def move(state: Runners, lane: i32) -> None:
     record(state, lane, spiked | fell | (touches ^ bounces))
 
 
+@portable
 def respawn(state: Runners, lane: i32, table: Ints) -> None:
     """Bring a runner that has just died back to its checkpoint."""
     if state.respawning[lane] != 0:
@@ -239,6 +250,7 @@ def respawn(state: Runners, lane: i32, table: Ints) -> None:
         state.footing[lane] = COYOTE_TICKS
 
 
+@portable
 def locate(state: Runners, lane: i32) -> i32:
     """Return where the words of the runner's cell are in the table."""
     row: i32 = max(state.y[lane] >> TILE_SHIFT, 0)  # the sky goes on above the table's top row
@@ -247,18 +259,21 @@ def locate(state: Runners, lane: i32) -> i32:
     return word
 
 
+@portable
 def fetch(state: Runners, lane: i32, table: Ints, word: i32) -> None:
     state.contact[lane] = table[word]
     state.sight[lane] = table[word + 1]
     state.enemy[lane] = table[word + 2]
 
 
+@portable
 def look(state: Runners, lane: i32, table: Ints) -> None:
     """Finish a tick. A block of lanes takes these steps apart, so that ``locate`` vectorises."""
     respawn(state, lane, table)
     fetch(state, lane, table, locate(state, lane))
 
 
+@portable
 def reset(state: Runners, lane: i32, table: Ints, level: i32) -> None:
     """Start a run on the level whose table begins at ``table[level]``."""
     state.level[lane] = level
@@ -280,11 +295,13 @@ def reset(state: Runners, lane: i32, table: Ints, level: i32) -> None:
     state.life_px[lane] = state.x[lane] >> PIXEL_SHIFT
 
 
+@portable
 def max_px(state: Runners, lane: i32, table: Ints) -> i32:
     """Return the furthest pixel reached, counted from the start."""
     start_x: i32 = table[state.level[lane] + SPAWNS]
     return i32(state.furthest[lane] - start_x) >> PIXEL_SHIFT
 
 
+@portable
 def cleared(state: Runners, lane: i32) -> i32:
     return 1 if state.furthest[lane] == state.goal_x[lane] else 0

@@ -1,6 +1,6 @@
 """What a Skyline Run runner senses, and how a network's outputs press the buttons."""
 
-from .scalars import Floats, f32, i32, mul
+from .scalars import Floats, f32, i32, mul, portable
 from .skyline_rules import COYOTE_TICKS, JUMP, LEFT, RIGHT, Runners, enemy_x, patrol_phase
 from .skyline_table import (
     DANGER_BELOW,
@@ -22,11 +22,13 @@ N_BUTTONS = 3
 SIGHT = 4 * TILE
 
 
+@portable
 def nearness(distance: i32, reach: i32) -> f32:
     """Return 1 for a thing that is right here, falling evenly to 0 at ``reach``."""
     return mul(f32(max(reach - distance, 0)), f32(1.0) / f32(reach))
 
 
+@portable
 def sense(state: Runners, lane: i32, width: i32, senses: Floats) -> None:
     """Write sense i to ``senses[i * width + lane]``. None of them gives away the position."""
     contact: i32 = state.contact[lane]
@@ -57,6 +59,7 @@ def sense(state: Runners, lane: i32, width: i32, senses: Floats) -> None:
     senses[15 * width + lane] = f32(heading if min(ahead, behind) < SIGHT else 0)
 
 
+@portable
 def press(state: Runners, lane: i32, width: i32, outputs: Floats) -> None:
     """Hold left, right and jump, in that order, where the output is above one half."""
     left: i32 = LEFT if outputs[lane] > f32(0.5) else 0

@@ -5,7 +5,7 @@ each cell, column by column. The words hold all that a runner whose centre is in
 or see, so a tick needs one look-up. Offsets count from the header: tables can be laid end to end.
 """
 
-from .scalars import i32
+from .scalars import i32, portable
 
 PIXEL_SHIFT = 8  # positions and speeds are in 256ths of a pixel; y grows downwards
 PIXEL = 1 << PIXEL_SHIFT
@@ -52,5 +52,6 @@ PATROL_COLUMN_ZERO = 16
 PATROL_ROW_ZERO = 1
 
 
+@portable
 def unpack(word: i32, field: i32) -> i32:
     return (word >> (field >> 5)) & ((1 << (field & 31)) - 1)

@@ -8,6 +8,7 @@ import numpy as np
 from rewardsmith.kernels.cuda import BoundKernel, Kernel, Networks, Rules
 from rewardsmith.kernels.portable import skyline_rules as rules
 from rewardsmith.kernels.portable.outcome import TERMS
+from rewardsmith.kernels.portable.scalars import portable
 from rewardsmith.kernels.portable.skyline_lives import Lives, begin_lives, skip_repeats, watch
 from rewardsmith.kernels.portable.skyline_outcome import write_outcome
 from rewardsmith.kernels.portable.skyline_senses import press, sense
@@ -36,13 +37,16 @@ def _kernel(hold: int, networks: Networks) -> Kernel:
 def thread_rules(hold: int, recurrent: bool) -> Rules:
     """Return the rules for ``hold`` ticks a decision. Their data begins with the levels' places."""
 
+    @portable
     def reset(state: Any, table: Any, variant: int, low: int, high: int) -> None:
         rules.reset(state, 0, table, table[variant])
         begin_lives(state, 0, recurrent)
 
+    @portable
     def observe(state: Any, table: Any, inputs: Any) -> None:
         sense(state, 0, 1, inputs)
 
+    @portable
     def step(state: Any, table: Any, outputs: Any) -> Any:
         press(state, 0, 1, outputs)
         for _ in range(hold):
@@ -52,6 +56,7 @@ def thread_rules(hold: int, recurrent: bool) -> Rules:
             rules.look(state, 0, table)
         return state.running[0] == 0
 
+    @portable
     def outcome(state: Any, table: Any, row: Any) -> None:
         write_outcome(state, 0, table, state.skipped[0], row)
 
