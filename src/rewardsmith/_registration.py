@@ -2,7 +2,8 @@
 
 ``gymnasium.make("rewardsmith:SkylineRun-v0")`` imports rewardsmith and expects that to register
 the id. Nothing runs if rewardsmith was imported earlier, and importing Gymnasium then would slow
-every user down. So the registration waits on the import system until Gymnasium has been imported.
+every user down. Gymnasium has loaded no plugins from entry points since 1.0. So the registration
+waits on the import system until Gymnasium has been imported.
 """
 
 import sys
