@@ -47,8 +47,8 @@ foreach(source IN LISTS portable_files)
   set(output "${PROJECT_BINARY_DIR}/portable/${name}.pxi")
   add_custom_command(
     OUTPUT "${output}"
-    COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/translate.py" "${source}" "${output}"
-    DEPENDS "${source}" native/translate.py
+    COMMAND Python::Interpreter -B "${PROJECT_SOURCE_DIR}/native/translate.py" "${source}" "${output}"
+    DEPENDS ${portable_files} native/translate.py native/subset.py
     VERBATIM)
   list(APPEND translated "${output}")
 endforeach()

@@ -4,20 +4,22 @@
 
 Cython can compile a ``.py`` file only as a module of its own, whose functions no other module can
 inline, and only with every signature repeated in a ``.pxd``. Here the annotations are the one
-declaration: constants become enums, named tuples structs, and functions inline C.
+declaration: constants become enums, named tuples structs, and functions inline C. A line
+that would mean something else in C stops the build (see ``subset.py``).
 """
 
 import ast
 import sys
 from pathlib import Path
 
+from subset import check, is_literal
+
 C_TYPES = {"None": "void", "bool": "bint", "LaneInts": "i32[LANES]"}
 
 
 def c_type(annotation: ast.expr | None) -> str:
     """Return the C type for an annotation. Most names are defined in ``scalars.pxi``."""
-    if annotation is None:
-        raise SyntaxError("portable code annotates every argument and result")
+    assert annotation is not None
     name = ast.unparse(annotation)
     return C_TYPES.get(name, name)
 
@@ -54,7 +56,7 @@ class Body(ast.NodeTransformer):
         if name not in ("i32", "f32", "f64"):
             return self.generic_visit(node)
         (value,) = node.args
-        if any(isinstance(part, ast.Name) for part in ast.walk(value)):
+        if not is_literal(value):
             return cast(name, self.visit(value))
         # Python works out a literal such as 1 / 6, so that C rounds the very same double.
         return cast(name, ast.Constant(eval(ast.unparse(value))))
@@ -80,9 +82,10 @@ def struct(node: ast.ClassDef) -> list[str]:
     ]
 
 
-def translate(source: str) -> str:
+def translate(path: Path) -> str:
+    check(path)
     lines = []
-    for node in ast.parse(source).body:
+    for node in ast.parse(path.read_text(encoding="utf-8")).body:
         if isinstance(node, ast.FunctionDef):
             lines += function(node)
         elif isinstance(node, ast.ClassDef):
@@ -94,4 +97,4 @@ def translate(source: str) -> str:
 
 if __name__ == "__main__":
     origin, target = map(Path, sys.argv[1:])
-    target.write_text(translate(origin.read_text(encoding="utf-8")), encoding="utf-8")
+    target.write_text(translate(origin), encoding="utf-8")

@@ -106,7 +106,8 @@ def median(block: Block, row: i32, width: i32, total: Floats) -> None:
             x = weighted(block, weights + lane, values + lane)
             equal: f32 = work[3 * width + lane]
             excess: f32 = work[4 * width + lane] - work[2 * width + lane]
-            work[lane] = x if (-equal < excess) & (excess <= equal) else work[lane]
+            low: f32 = work[lane]
+            work[lane] = x if (-equal < excess) & (excess <= equal) else low
             high: f32 = work[width + lane]
             work[width + lane] = x if (-equal <= excess) & (excess < equal) else high
     for lane in range(width):
