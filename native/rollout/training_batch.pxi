@@ -15,7 +15,7 @@ cdef enum:
     MEAN_FAILURE
     DIVERSITY
     TICKS_SIMULATED
-    PROGRESS_WIDTH
+    BEST_TERMS  # then one for each reward: the terms of the genome that has the best score
 
 cdef enum:
     EPISODE_STREAM = 1 << 30  # beyond any generation, which keys the streams that breed
@@ -159,7 +159,7 @@ cdef class TrainingBatch:
         cdef const double* best = training.outcomes
         cdef const WorldTable* world = self.rollout.world
         cdef int index, best_index = 0
-        memset(progress, 0, PROGRESS_WIDTH * sizeof(double))
+        memset(progress, 0, BEST_TERMS * sizeof(double))
         for index in range(self.population):
             outcome = training.outcomes + index * self.width
             progress[MEAN_SCORE] += outcome[SCORE]
@@ -171,6 +171,7 @@ cdef class TrainingBatch:
         for index in range(MEAN_SCORE, MEAN_FAILURE + 1):
             progress[index] /= self.population
         progress[BEST_SCORE] = best[SCORE]
+        memcpy(progress + BEST_TERMS, best + TERMS + 1, world.n_rewards * sizeof(double))
         progress[DIVERSITY] = diversity_of(it.n_species)
         # Scores from other seeds cannot be compared: the highest would only be the luckiest.
         if world.seeded or it.generation == 0 or outdoes(
@@ -241,7 +242,7 @@ cdef class TrainingBatch:
 
         if (rewards.shape[0], rewards.shape[1]) != (self.size, self.world.table.n_rewards):
             raise ValueError("there must be one row of rewards for each training")
-        result = np.empty((self.size, n_generations, PROGRESS_WIDTH))
+        result = np.empty((self.size, n_generations, BEST_TERMS + self.world.table.n_rewards))
         cdef double[:, :, ::1] progress = result
         with nogil:
             if self.first_queue is None:

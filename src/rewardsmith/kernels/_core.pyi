@@ -93,7 +93,11 @@ class TrainingBatch:
         queues: tuple[LaunchQueue, ...] = (),
     ) -> None: ...
     def advance(self, rewards: _Doubles, n_generations: int) -> _Doubles:
-        """Return [training, generation, (score, mean, success, failure, diversity, ticks)]."""
+        """Return [training, generation, (score, mean, success, failure, diversity, ticks, *terms)].
+
+        The terms are unweighted, in the rewards' order, and means over the episodes. They are those
+        of the genome that has the score: of several, the first with the fewest ticks.
+        """
     def set_mutation(self, index: int, mutation: Mapping[str, float]) -> None:
         """Breed this training's next generations with all the fields of ``NeatConfig.mutation``."""
     def copy(self, target: int, others: TrainingBatch, source: int, seed: int) -> None:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, ClassVar, Self
 
 from rewardsmith.kernels import core
+from rewardsmith.kernels.portable.outcome import TERMS
 from rewardsmith.learners.neat import Genome, files
 from rewardsmith.learners.skyline import SKYLINE_NEAT, Outcome, make_world
 from rewardsmith.trial import Learners, Trial
@@ -85,11 +86,14 @@ class _Population:
             genome.score = score
             genome.fitness = math.fsum(map(float.__mul__, terms, weights))
         ticks, scores, successes, failures, skipped, *_ = zip(*rows, strict=True)
-        agents = map(SkylineAgent, ours, map(Outcome.from_native, rows))
-        self.leaders.append(max(agents, key=_merit))
-        trial.ticks += int(math.fsum(ticks) - math.fsum(skipped))
+        agents = list(map(SkylineAgent, ours, map(Outcome.from_native, rows)))
+        best = max(range(len(agents)), key=lambda index: _merit(agents[index]))
+        self.leaders.append(agents[best])
+        simulated = math.fsum(ticks) - math.fsum(skipped)
+        trial.ticks += int(simulated)
         means = [fmean(each) for each in (scores, successes, failures)]
-        trial.follow([[max(scores), *means, core.diversity_of(self._evolution.n_species)]])
+        diversity = core.diversity_of(self._evolution.n_species)
+        trial.follow([[scores[best], *means, diversity, simulated, *rows[best][TERMS + 1 :]]])
         self._evolution.set_mutation(trial.settings)
 
 

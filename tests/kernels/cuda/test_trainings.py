@@ -45,6 +45,17 @@ def test_skyline_run(gpu, is_quick, options):
     assert trainings(task.on("cuda"), seeds) == trainings(task, seeds)
 
 
+def test_every_column_of_progress(gpu, is_quick):
+    def progress(task):
+        trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in (1, 2)]
+        return task.begin([1, 2], 0).step(trials, 2)
+
+    task = skyline(is_quick, "novice")
+    expected = progress(task)
+    assert expected[:, :, 6:].any()  # the terms
+    assert progress(task.on("cuda")).tobytes() == expected.tobytes()
+
+
 def test_work_too_large_for_the_device_goes_in_batches(gpu, is_quick, monkeypatch):
     task, seeds = skyline(is_quick, "novice"), range(4)
     words = 20_000 if is_quick else 512
