@@ -1,6 +1,7 @@
 """The kernels compile without a GPU, to instructions that round as the CPU's do."""
 
 import io
+import operator
 import re
 
 import pytest
@@ -78,7 +79,7 @@ def test_each_capability_gets_an_exact_cubin_with_the_symbols_to_load(compiler, 
 
 
 def test_a_plain_product_would_be_caught(compiler, monkeypatch):
-    monkeypatch.delitem(compiler.SWAPS, scalars.mul)
+    monkeypatch.setitem(compiler.SWAPS, scalars.mul, operator.mul)
     ptx = kernel_ptx(compiler, thread_rules(1, False), networks_of(SKYLINE_NEAT))
     assert "fma.rn.f32" in inexact(ptx)
 
