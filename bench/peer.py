@@ -10,8 +10,8 @@ import numpy as np
 import rewardsmith as rs
 from examples.neat_python.xor import CASES
 from rewardsmith import neat_compat
-from rewardsmith.learners.neat.files import FIXED
-from rewardsmith.learners.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.neat.files import FIXED
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "neat_python"
 CLASSES = (

@@ -18,10 +18,11 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 import rewardsmith as rs
-from rewardsmith.trial import Lab, as_schedule
-from rewardsmith.trial._orders import Order, carry_out_together, in_cohorts, split
-from rewardsmith.trial._parcel import pack
-from rewardsmith.trial._remote import batch_count
+from rewardsmith.execution import Job, Runner
+from rewardsmith.execution._executor import batch_count
+from rewardsmith.execution._job import in_batches, split
+from rewardsmith.execution._payload import pack
+from rewardsmith.execution._training import train_batch
 from tests.ray_cluster import add_node, ray_cluster
 
 CORES = 8, 64, 1000
@@ -38,21 +39,21 @@ class Search:
 def record_search(task, budget):
     """Run a stored search, and time all but its trainings."""
     rounds, training_seconds = [], [0.0]
-    run = Lab.run
+    run = Runner.run
 
-    def noted(lab, jobs, then=()):
-        rounds.append((len(jobs), len(then)))
-        return run(lab, jobs, then)
+    def noted(runner, round):
+        rounds.append((len(round.jobs), len(round.ahead)))
+        return run(runner, round)
 
     def timed(*arguments):
         start = time.process_time()
-        done = carry_out_together(*arguments)
+        done = train_batch(*arguments)
         training_seconds[0] += time.process_time() - start
         return done
 
     with (
-        mock.patch.object(Lab, "run", noted),
-        mock.patch("rewardsmith.trial._workers.carry_out_together", timed),
+        mock.patch.object(Runner, "run", noted),
+        mock.patch("rewardsmith.execution._threads.train_batch", timed),
         TemporaryDirectory() as folder,
     ):
         start = time.process_time()
@@ -62,19 +63,19 @@ def record_search(task, budget):
 
 def batch_seconds(task):
     """Return samples of the time that a batch of trainings takes, by its size."""
-    baseline = as_schedule({}, task.hand_tuned)
-    orders = (Order(at, "", 0, baseline, at) for at in count())
+    baseline = task.baseline
+    jobs = (Job("search", 0, baseline, at) for at in count())
 
     def sample(size):
         start = time.process_time()
-        carry_out_together(task, list(islice(orders, size)), None)
+        train_batch(task, list(islice(jobs, size)), None)
         return time.process_time() - start
 
     sizes = range(1, task.batch_size + 1)
     return {size: [sample(size) for _ in range(max(120 // size**2, 4))] for size in sizes}
 
 
-def ray_seconds(order, reply, n_calls=500):
+def ray_seconds(job, reply, n_calls=500):
     """Return what a batch costs the driver, and how long it takes there and back."""
 
     def answer(_):
@@ -83,9 +84,9 @@ def ray_seconds(order, reply, n_calls=500):
     with ray_cluster() as cluster:
         add_node(cluster)
         with rs.RayExecutor(cluster.address) as ray:
-            trips = timeit.repeat(lambda: ray.submit(answer, order).result(), number=1, repeat=100)
+            trips = timeit.repeat(lambda: ray.submit(answer, job).result(), number=1, repeat=100)
             used = time.process_time()
-            for future in [ray.submit(answer, order) for _ in range(n_calls)]:
+            for future in [ray.submit(answer, job) for _ in range(n_calls)]:
                 future.result()
             return (time.process_time() - used) / n_calls, median(trips)
 
@@ -97,12 +98,12 @@ def play(search, n_cores, times, sending, round_trip, seed):
     mean = fmean(times[largest]) / largest
     free, now, early = [0.0] * n_cores, 0.0, []
 
-    def send(n_orders):
+    def send(n_jobs):
         nonlocal now
         ends = []
-        for batch in split(range(n_orders), batch_count(n_orders, n_cores, largest, mean)):
+        for batch in split(range(n_jobs), batch_count(n_jobs, n_cores, largest, mean)):
             now += sending
-            work = sum(draw.choice(times[len(each)]) for each in in_cohorts(batch, 1, largest))
+            work = sum(draw.choice(times[len(each)]) for each in in_batches(batch, 1, largest))
             ends.append(max(heapq.heappop(free), now) + work + round_trip)
             heapq.heappush(free, ends[-1])
         return ends
@@ -124,15 +125,15 @@ def spoken(seconds):
 def main():
     task = rs.skyline()
     controller = rs.evolve(task, preset="smoke").controller
-    order = Order(0, "search-000000", 1, controller, 0)
-    sent, reply = pickle.dumps([order]), carry_out_together(task, [order], None)
+    job = Job("search", 1, controller, 0)
+    sent, reply = pickle.dumps([job]), train_batch(task, [job], None)[0][1]
     times = batch_seconds(task)
     alone, size = times[1], task.batch_size
     sending, round_trip = ray_seconds(sent, reply)
     print(
         f"A training: {fmean(alone) * 1e3:.0f} ± {stdev(alone) * 1e3:.0f} ms alone, "
         f"{fmean(times[size]) / size * 1e3:.0f} ms in a batch of {size}.\n"
-        f"Bytes: the task {len(pack(task)):,}, an order {len(sent):,}, "
+        f"Bytes: the task {len(pack(task)):,}, a job {len(sent):,}, "
         f"its reply {len(pickle.dumps(reply)):,}.\n"
         f"A batch on Ray: {sending * 1e3:.2f} ms of the driver's time, "
         f"{round_trip * 1e3:.2f} ms there and back.\n"

@@ -19,8 +19,7 @@ from bench.peer import (
     xor_by_script,
 )
 from rewardsmith import neat_compat
-from rewardsmith.learners.skyline import HAND_TUNED, play
-from rewardsmith.trial import as_schedule
+from rewardsmith.envs.skyline import HAND_TUNED, play
 
 pytestmark = ONE_CORE
 
@@ -70,7 +69,7 @@ def test_a_whole_training(benchmark, ratio):
     level = task.level_for(7)
 
     def train():
-        trial = task.trial(as_schedule({}, task.hand_tuned), 7)
+        trial = task.trial(task.baseline, 7)
         (agent,) = task.learn([trial])
         return trial.ticks, agent
 

@@ -12,12 +12,12 @@ import pytest
 
 import rewardsmith as rs
 from bench.conftest import best_seconds
+from rewardsmith.envs.skyline import HAND_TUNED, SKYLINE_NEAT, make_kernel, make_world
+from rewardsmith.execution import check_workers
 from rewardsmith.kernels import core
 from rewardsmith.kernels.cuda import open_device
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
-from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT, make_kernel, make_world
 from rewardsmith.tasks._training_batch import networks_of
-from rewardsmith.trial import check_workers
 
 LEVELS = (rs.Level.built_in("district01"),)
 N_CORES = check_workers(None)

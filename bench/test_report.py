@@ -4,7 +4,7 @@ import pytest
 
 import rewardsmith as rs
 from bench.conftest import ONE_CORE
-from rewardsmith.tasks import hungry_thirsty
+from rewardsmith.envs.hungry_thirsty import hungry_thirsty
 
 pytestmark = ONE_CORE
 

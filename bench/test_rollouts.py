@@ -11,10 +11,10 @@ import pytest
 
 import rewardsmith as rs
 from bench.conftest import ONE_CORE, core_seconds
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline._table import make_table
 from rewardsmith.kernels import ISA, core, usable
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.learners.skyline._table import make_table
 
 TABLE = make_table(rs.Level.built_in("district01"))
 SHAPE = {"n_inputs": 16, "n_outputs": 3, "recurrent": False}

@@ -9,7 +9,7 @@ import pytest
 import rewardsmith as rs
 from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import alone, ticks_of, together
-from rewardsmith.learners.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline import SKYLINE_NEAT
 
 pytestmark = ONE_CORE
 

@@ -10,7 +10,7 @@ import pytest
 import rewardsmith as rs
 from bench.conftest import ONE_CORE, core_seconds
 from bench.studies.hungry_thirsty import BEST_IN_THE_PAPER
-from rewardsmith.learners.tabular import LAYOUTS, hungry_thirsty_world
+from rewardsmith.envs.hungry_thirsty import LAYOUTS, hungry_thirsty_world
 
 pytestmark = ONE_CORE
 

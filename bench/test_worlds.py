@@ -10,8 +10,7 @@ import neat
 import rewardsmith as rs
 from bench.conftest import ONE_CORE, core_seconds
 from bench.trainings import alone, ticks_of
-from rewardsmith.learners.neat.files import FIXED
-from rewardsmith.trial import as_schedule
+from rewardsmith.neat.files import FIXED
 from tests import skyline_world
 
 pytestmark = ONE_CORE
@@ -22,7 +21,7 @@ CART_POLE_GENERATIONS = 15
 
 def train(task, seeds):
     """Train on one thread with the hand-tuned rewards, and return the trials."""
-    trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in seeds]
+    trials = [task.trial(task.baseline, seed) for seed in seeds]
     task.learn(trials)
     return trials
 

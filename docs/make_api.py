@@ -22,9 +22,9 @@ CHAPTERS = {
     "Tasks": ["tasks"],
     "Trials and schedules": ["trial"],
     "Gymnasium": ["tasks.gym"],
-    "Numba worlds": ["learners.worlds", "tasks._world"],
+    "Numba worlds": ["tasks.worlds", "tasks._world"],
     "Tabular worlds": ["learners.tabular"],
-    "Skyline Run": ["learners.skyline"],
+    "Skyline Run": ["envs.skyline"],
     "NEAT": ["learners.neat"],
 }
 

@@ -1,7 +1,7 @@
 """Controllers made by hand."""
 
 import rewardsmith as rs
-from rewardsmith.trial import Scale
+from rewardsmith.schedules import Scale
 
 
 def controller_for(task, biases=None, weights=(), scale=None):

@@ -6,10 +6,10 @@ The rules index each field by lane, so here each is an array of one and the lane
 import numpy as np
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import HAND_TUNED, SKYLINE_NEAT
+from rewardsmith.envs.skyline._table import make_table
 from rewardsmith.kernels.portable import skyline_rules as rules
 from rewardsmith.kernels.portable import skyline_senses as senses
-from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT
-from rewardsmith.learners.skyline._table import make_table
 
 
 def reset(state, random, table):

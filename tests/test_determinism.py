@@ -32,7 +32,7 @@ def smoke(workers=None):
 
 
 def rounds(workers=None):
-    from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
+    from rewardsmith.neat._kinds import ACTIVATIONS, AGGREGATIONS
 
     neat = rs.NeatConfig(
         n_inputs=16,

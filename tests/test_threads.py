@@ -17,7 +17,7 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.runs import Run
 from rewardsmith.search import Observer
-from tests.learners.neat.scripts import config_file
+from tests.neat.scripts import config_file
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 BUDGET = 24
@@ -70,7 +70,7 @@ class InStep(Observer):
         self._both = threading.Barrier(2, timeout=PATIENCE)
         self._met = set()
 
-    def trained(self, number, job, training, recalled):
+    def trained(self, finished, recalled):
         if threading.get_ident() not in self._met:
             self._met.add(threading.get_ident())
             self._both.wait()

@@ -4,7 +4,6 @@ python -m bench.studies.calibration
 """
 
 import rewardsmith as rs
-from rewardsmith.trial import Lab, as_schedule
 
 N_SEEDS = 300
 
@@ -12,7 +11,7 @@ if __name__ == "__main__":
     task = rs.skyline(generations=100)
     with Lab(task) as lab:
         seeds = range(10**6, 10**6 + N_SEEDS)
-        (trainings,) = lab.cross("study", {0: as_schedule({}, task.hand_tuned)}, seeds).values()
+        (trainings,) = lab.cross("study", {0: task.baseline}, seeds).values()
     firsts = [each.first_clear for each in trainings if each.first_clear is not None]
     for limit in (10, 38, 100):
         share = sum(first < limit for first in firsts) / N_SEEDS

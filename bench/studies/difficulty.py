@@ -8,9 +8,10 @@ import statistics
 from itertools import islice
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import TILE_PX, built_in_levels
 from rewardsmith.evidence import ALPHA, share_interval
-from rewardsmith.learners.skyline import TILE_PX, built_in_levels
-from rewardsmith.trial import Lab, Stream, as_schedule, seeds_from
+from rewardsmith.tasks import Stream, seeds_from
+from tests.trainings import train_on_seeds
 
 
 def main():
@@ -23,8 +24,7 @@ def main():
     print("|---|---|---|---|")
     for level in [*built_in_levels(), *(f"generated:{each}" for each in range(1, 6))]:
         task = rs.skyline(level)
-        with Lab(task, options.workers) as lab:
-            trainings = lab.cross("compare", {0: as_schedule({}, task.hand_tuned)}, seeds)[0]
+        trainings = train_on_seeds(task, {}, seeds, workers=options.workers)
         ends = [max(each.scores) // TILE_PX for each in trainings if each.first_clear is None]
         clears = share_interval(len(seeds) - len(ends), len(seeds), ALPHA)
         end = ""

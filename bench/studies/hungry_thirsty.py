@@ -8,7 +8,7 @@ import argparse
 import numpy as np
 
 import rewardsmith as rs
-from rewardsmith.trial import Lab, as_schedule
+from tests.trainings import train_on_seeds
 
 BEST_IN_THE_PAPER = {"hungry_thirsty": -0.05, "hungry": -0.01, "thirsty": 1.0, "neither": 0.5}
 N_LIVES = 6000
@@ -17,9 +17,8 @@ N_LIVES = 6000
 def paper():
     task = rs.hungry_thirsty()
     for name, rewards in {"fitness itself": {}, "the paper's best": BEST_IN_THE_PAPER}.items():
-        with Lab(task) as lab:
-            lives = lab.cross("study", {0: as_schedule(rewards, task.hand_tuned)}, range(N_LIVES))
-        fitness = np.array([each.objective for each in lives[0]])
+        lives = train_on_seeds(task, rewards, range(N_LIVES))
+        fitness = np.array([each.objective for each in lives])
         error = fitness.std() / N_LIVES**0.5
         print(f"{name}: {fitness.mean():,.0f} ± {error:.0f}, sd {fitness.std():,.0f}")
         print("  by layout:", fitness.reshape(-1, 12).mean(axis=0).round().tolist())

@@ -9,15 +9,14 @@ import statistics
 
 import rewardsmith as rs
 from bench.peer import SHARED_SKYLINE, our_config
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.trial import as_schedule
+from rewardsmith.envs.skyline import SKYLINE_NEAT
 
 MILESTONES = 10, 25, 50  # generations
 
 
 def trainings(task, n_seeds):
     for seed in range(n_seeds):
-        trial = task.trial(as_schedule({}, task.hand_tuned), seed)
+        trial = task.trial(task.baseline, seed)
         task.learn([trial])
         yield task.record(trial)
 

@@ -34,8 +34,8 @@ class Sampler(Observer):
     def searched(self, stats, seconds):
         self.n_meta_gens += 1
 
-    def trained(self, number, job, training, recalled):
-        self.n_trainings += 1
+    def trained(self, finished, recalled):
+        self.n_trainings += len(finished)
         elapsed, cpu = time.monotonic() - self.start, time.process_time() - self.cpu_start
         if (ahead := cpu / self.cores - elapsed) > 0.5:
             time.sleep(ahead)

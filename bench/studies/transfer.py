@@ -9,7 +9,8 @@ from itertools import islice
 
 import rewardsmith as rs
 from rewardsmith.evidence import ALPHA, Pairs, mean_interval
-from rewardsmith.trial import Lab, Stream, as_schedule, seeds_from
+from rewardsmith.tasks import Stream, seeds_from
+from tests.trainings import train_on_seeds
 
 LEVELS = ["district01", "district02", "district03", "generated"]
 OTHER_SKILL = "novice"
@@ -26,8 +27,7 @@ def main():
 
     def train(level, skill, schedule):
         task = rs.skyline(level, skill)
-        with Lab(task, options.workers) as lab:
-            return lab.cross("compare", {0: as_schedule(schedule, task.hand_tuned)}, seeds)[0]
+        return train_on_seeds(task, schedule, seeds, workers=options.workers)
 
     @cache
     def baseline(level, skill):

@@ -1,4 +1,4 @@
-# A user's world, whose functions Numba compiled (see learners/worlds/_driver.py).
+# A user's world, whose functions Numba compiled (see tasks/worlds/_driver.py).
 
 cimport cython
 from libc.stdint cimport uint64_t

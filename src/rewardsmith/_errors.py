@@ -7,13 +7,18 @@ from types import FrameType
 
 
 class LearnerError(RuntimeError):
-    """The user's own code raised an exception, or its process kept dying.
+    """The user's own code raised an exception or ended its process, and the run cannot go on.
 
     Attributes:
         trace: The user's traceback as text, also when it comes from another process.
     """
 
     trace = ""
+
+    def saying(self, more: str) -> "LearnerError":
+        """Return the error, with a sentence after its message."""
+        self.args = (f"{self}. {more}",)
+        return self
 
 
 @contextmanager

@@ -25,8 +25,8 @@ def _register(gymnasium: ModuleType) -> None:
     if ENV_ID not in gymnasium.registry:
         gymnasium.register(
             ENV_ID,
-            entry_point="rewardsmith.learners.skyline.env:SkylineEnv",
-            vector_entry_point="rewardsmith.learners.skyline.env:SkylineVectorEnv",
+            entry_point="rewardsmith.envs.skyline.env:SkylineEnv",
+            vector_entry_point="rewardsmith.envs.skyline.env:SkylineVectorEnv",
         )
 
 

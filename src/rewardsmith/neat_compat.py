@@ -9,8 +9,8 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from .learners.neat.interop import Checkpointer, FeedForwardNetwork, Population, RecurrentNetwork
-from .learners.neat.interop import standard_config as Config  # noqa: N812
+from .neat.interop import Checkpointer, FeedForwardNetwork, Population, RecurrentNetwork
+from .neat.interop import standard_config as Config  # noqa: N812
 
 __all__ = ["Checkpointer", "Config", "Population", "checkpoint", "config", "nn", "population"]
 

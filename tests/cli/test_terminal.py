@@ -9,7 +9,8 @@ from rich.text import Text
 
 import rewardsmith as rs
 from rewardsmith.cli import _display, _summary
-from rewardsmith.trial import Job, Training
+from rewardsmith.execution import Job
+from rewardsmith.tasks import TrialResult
 
 
 @pytest.fixture
@@ -26,11 +27,11 @@ def pipe(monkeypatch):
 def train_one_a_second(monkeypatch, count, ticks, n_recalled=0):
     clock = SimpleNamespace(now=0.0)
     monkeypatch.setattr(_display, "time", SimpleNamespace(perf_counter=lambda: clock.now))
-    job, training = Job("validation", 1, rs.Table({}), 0), Training(0.0, [], [], ticks=ticks)
+    job, training = Job("validation", 1, rs.Table({}), 0), TrialResult(0.0, [], [], ticks=ticks)
     with _display.Display(total=150_000) as display:
         for number in range(n_recalled + count):
             clock.now += number >= n_recalled
-            display.trained(number, job, training, recalled=number < n_recalled)
+            display.trained([(job, training)], recalled=number < n_recalled)
 
 
 @pytest.mark.parametrize(

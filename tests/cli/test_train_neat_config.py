@@ -5,8 +5,8 @@ import json
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from tests.learners.neat.scripts import config_file
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from tests.neat.scripts import config_file
 
 SIZES = {"num_inputs": SKYLINE_NEAT.n_inputs, "num_outputs": SKYLINE_NEAT.n_outputs}
 

@@ -7,7 +7,7 @@ import gymnasium
 import neat
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline import SKYLINE_NEAT, level_text
+from rewardsmith.envs.skyline import SKYLINE_NEAT, level_text
 from tests.docs.pages import ROOT
 
 MY_REWARDS = {"speed": 1.0, "energy": -0.1}

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from rewardsmith.evidence import detectable_gain, mean_interval, share_interval
+from rewardsmith.evidence import mean_interval, share_interval
 
 
 @given(st.integers(0, 10**6), st.integers(5, 200), st.sampled_from([1e-150, 1, -1, 1e150]))
@@ -36,9 +36,3 @@ def test_rare_collapses_fool_students_interval_but_not_ours():
 def test_a_share_has_the_exact_binomial_interval(hits):
     ours = share_interval(hits, 40, 0.05)
     assert (ours.low, ours.high) == pytest.approx(stats.binomtest(hits, 40).proportion_ci())
-
-
-def test_the_detectable_gain_is_found_four_times_in_five():
-    tests = np.random.default_rng(0).normal(detectable_gain(100, 0.05), 1, (2000, 100))
-    found = np.mean([mean_interval(each.tolist(), 0.05).low > 0 for each in tests])
-    assert found == pytest.approx(0.8, abs=0.04)

@@ -3,8 +3,8 @@
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.evidence import Pairs, reach_verdict
-from rewardsmith.trial import Training
+from rewardsmith.evidence import Design, Pairs, reach_verdict
+from rewardsmith.tasks import TrialResult
 from tests import synthetic as learners
 from tests.synthetic import planted_gain, synthetic, with_noise
 
@@ -12,15 +12,15 @@ from tests.synthetic import planted_gain, synthetic, with_noise
 def pairs(margins, clears=None, baseline_clears=None):
     def side(objectives, n_clears):
         return [
-            Training(x, [x], [], [] if n_clears is None else [float(at < n_clears)])
+            TrialResult(x, [x], [], [] if n_clears is None else [float(at < n_clears)])
             for at, x in enumerate(objectives)
         ]
 
     return Pairs(side(margins, clears), side([0.0] * len(margins), baseline_clears), 1)
 
 
-def judge(test, **options):
-    return reach_verdict(test, remedy="more seeds", **options)
+def judge(test, look=1, **options):
+    return reach_verdict(test, Design(len(test), number=look), **options)
 
 
 AHEAD, BEHIND, LEVEL = [1.0, 3.0] * 20, [-1.0, -3.0] * 20, [1.0, -1.0] * 20

@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline import SKYLINE_NEAT, level_text
+from rewardsmith.envs import find_task
+from rewardsmith.envs.skyline import SKYLINE_NEAT, level_text
 from rewardsmith.runs import StudyFile
-from rewardsmith.tasks import find_task
-from rewardsmith.trial import load_schedule
+from rewardsmith.schedules import load_schedule
 from tests.fuzz.edits import (
     each_field_spoilt,
     each_line_spoilt,

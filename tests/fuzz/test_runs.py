@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.runs import DATABASE, _format
+from rewardsmith.runs import DATABASE, _database
 from tests.fuzz.edits import edited_bytes, edited_tree
 from tests.fuzz.outcomes import unshrunk, works_or_is_refused
 
@@ -34,7 +34,7 @@ def read(folder):
 
 
 def any_row(data, database):
-    table = data.draw(st.sampled_from(_format.TABLES))
+    table = data.draw(st.sampled_from(_database.TABLES))
     rows = database.execute(f"SELECT number, body FROM {table}").fetchall()
     return table, *data.draw(st.sampled_from(rows))
 
@@ -70,7 +70,7 @@ def test_an_edited_record_with_a_right_checksum_is_decoded_or_refused(fresh_copy
     with closing(sqlite3.connect(folder / DATABASE)) as database, database:
         table, number, body = any_row(data, database)
         body = json.dumps(data.draw(edited_tree(json.loads(body))))
-        row = number, body, _format.checksum(number, body)
+        row = number, body, _database.checksum(number, body)
         database.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", row)
     with works_or_is_refused(), rs.Run(folder) as run:
         _ = run.stages, run.stats, run.seconds, list(run.candidates()), list(run.trainings())

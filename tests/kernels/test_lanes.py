@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
-from rewardsmith.learners.skyline import SKILLS, SKYLINE_NEAT, play
+from rewardsmith.envs.skyline import SKILLS, SKYLINE_NEAT, play
+from rewardsmith.neat._kinds import ACTIVATIONS, AGGREGATIONS
 
 LEVEL = rs.Level.built_in("district01")
 EVERY_KIND = {

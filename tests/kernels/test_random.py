@@ -5,7 +5,7 @@ from scipy import stats
 
 import rewardsmith as rs
 from rewardsmith.kernels import core
-from rewardsmith.trial import Stream, seeds_from
+from rewardsmith.tasks import Stream, seeds_from
 
 
 def test_the_generator_gives_the_published_splitmix64_vector():

@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import SKILLS, SKYLINE_NEAT, Outcome, make_world
 from rewardsmith.kernels import core
 from rewardsmith.kernels.portable.outcome import SKIPPED, TICKS
 from rewardsmith.kernels.portable.skyline_rules import LIVES
-from rewardsmith.learners.skyline import SKILLS, SKYLINE_NEAT, Outcome, make_world
-from rewardsmith.trial import as_schedule
 from tests import strategies
 from tests.kernels.test_lanes import play_alone
 
@@ -37,7 +36,7 @@ def test_outcomes_are_those_of_playing_every_tick(level, skill, recurrent, seed)
 @pytest.mark.parametrize("skill", SKILLS)
 def test_an_evolved_populations_outcomes_are_too(name, skill):
     task, level = rs.skyline(name, skill, generations=15, population=60), rs.Level.built_in(name)
-    (genomes,) = task.last_generations([task.trial(as_schedule({}, task.hand_tuned), 3)])
+    (genomes,) = task.last_generations([task.trial(task.baseline, 3)])
     rows = rows_of(level, genomes, skill)
     assert rows[:, SKIPPED].any()
     assert list(map(Outcome.from_native, rows)) == [
@@ -69,6 +68,6 @@ def test_which_lives_are_skipped(top, recurrent, n_skipped):
 
 def test_a_training_counts_only_the_ticks_that_it_simulated():
     task = rs.skyline(generations=1)
-    trial = task.trial(as_schedule({}, task.hand_tuned), 3)
+    trial = task.trial(task.baseline, 3)
     rows = rows_of(task.level_for(3), *task.last_generations([trial]))
     assert 0 < trial.ticks == np.sum(rows[:, TICKS] - rows[:, SKIPPED]) < rows[:, TICKS].sum()

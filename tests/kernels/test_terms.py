@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import HAND_TUNED, SKYLINE_NEAT, make_world
 from rewardsmith.kernels import core
-from rewardsmith.learners.skyline import HAND_TUNED, SKYLINE_NEAT, make_world
-from rewardsmith.learners.worlds import play
+from rewardsmith.tasks import Trial
 from rewardsmith.tasks._training_batch import genome_of
-from rewardsmith.trial import Trial, as_schedule
+from rewardsmith.tasks.worlds import play
 from tests import skyline_world
 from tests.kernels.cuda import maze
 
@@ -58,7 +58,7 @@ def test_skyline_run_bred_by_neat_python(monkeypatch):
     rows, follow = [], Trial.follow
     monkeypatch.setattr(Trial, "follow", lambda trial, new: (rows.extend(new), follow(trial, new)))
     task = rs.skyline_neat_python(LEVELS[0], generations=1, population=6)
-    trial = task.trial(as_schedule({}, task.hand_tuned), 1)
+    trial = task.trial(task.baseline, 1)
     (genomes,), (row,) = task.last_generations([trial]), rows
     assert [row[0], *row[6:]] == best_runner(LEVELS[0], genomes)
     assert row[5] == trial.ticks
@@ -71,7 +71,7 @@ def test_a_users_world_averages_them_over_its_episodes(direction):
     task, seeds = maze.make_task(population=12), [4, 5]
     task.direction = direction
     learners = task.begin(seeds, 0)
-    trials = [task.trial(as_schedule({"climbed": -1}, task.hand_tuned), seed) for seed in seeds]
+    trials = [task.trial(task.for_schedule({"climbed": -1})[1], seed) for seed in seeds]
     for generation in range(3):
         for index, (row,) in enumerate(learners.step(trials, 1).tolist()):
             genomes = [genome_of(task.neat, genes) for genes in learners.batch.genes(index)]

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline._table import make_table
 from rewardsmith.kernels import core, jit
 from rewardsmith.kernels.portable import elementary, network, skyline_rules, skyline_senses
 from rewardsmith.kernels.portable.block import WORK_ROWS, Block
-from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
-from rewardsmith.learners.skyline._table import make_table
+from rewardsmith.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from tests import strategies
 
 each_way = pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline.drawing import Painter, compose
+from rewardsmith.envs.skyline.drawing import Painter, compose
 from tests.report.pages import HOSTILE
 
 pytestmark = pytest.mark.heavy

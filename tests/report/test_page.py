@@ -10,9 +10,10 @@ import statistics
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.envs import BUILT_IN, find_task
+from rewardsmith.envs.skyline import SkylineTask
 from rewardsmith.evidence import number
 from rewardsmith.search import Observer
-from rewardsmith.tasks import BUILT_IN, SkylineTask, find_task
 from tests.report.pages import HOSTILE, Page, learner
 
 SECTIONS = ["verdict", "learning", "schedule", "agents", "search", "settings"]
@@ -75,7 +76,7 @@ def test_another_version_loses_only_the_replay(skyline_run, monkeypatch, part):
 
 def test_a_run_of_another_search_version_keeps_its_replay(tmp_path, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr("rewardsmith.runs._evolve.SEARCH_VERSION", 0)
+        earlier.setattr("rewardsmith.runs._format.SEARCH_VERSION", 0)
         rs.evolve(rs.skyline(population=10), preset="smoke", out=tmp_path)
     page = Page.of(tmp_path)
     assert "player" in page.ids
@@ -90,7 +91,7 @@ def test_a_training_that_does_not_repeat_is_not_shown(skyline_run, monkeypatch):
 
 
 def test_a_replay_that_ends_otherwise_is_refused(skyline_run, monkeypatch):
-    monkeypatch.setattr("rewardsmith.learners.skyline._replay.hold_of", lambda skill: 60)
+    monkeypatch.setattr("rewardsmith.envs.skyline._replay.hold_of", lambda skill: 60)
     with pytest.raises(ValueError, match="not the recorded Outcome"):
         _ = rs.Report(skyline_run.path).replays
 

@@ -12,7 +12,7 @@ import time
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.runs import _writer
+from rewardsmith.runs import _disk_store
 from tests.synthetic import planted_gain, synthetic, with_noise
 
 resource = pytest.importorskip("resource", reason="these tests use POSIX signals and limits")
@@ -53,7 +53,7 @@ def uninterrupted(tmp_path_factory):
 
 
 def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, monkeypatch):
-    monkeypatch.setattr(_writer, "COMMIT_SECONDS", 0.001)  # so that many kills land in a write
+    monkeypatch.setattr(_disk_store, "COMMIT_SECONDS", 0.001)  # so that many kills land in a write
     slow = synthetic(lambda *given: time.sleep(0.0003) or with_noise(planted_gain)(*given))
     chance, stops = random.Random(1), []
     for attempt in range(100):
@@ -80,7 +80,7 @@ def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, 
 @pytest.mark.parametrize("kilobytes", [20, 170, 260])
 def test_a_full_disk_loses_nothing_that_was_stored(tmp_path, uninterrupted, kilobytes):
     def starved():
-        _writer.COMMIT_SECONDS = 0.001
+        _disk_store.COMMIT_SECONDS = 0.001
         resource.setrlimit(resource.RLIMIT_FSIZE, (1024 * kilobytes, resource.RLIM_INFINITY))
         with pytest.raises(OSError, match=r"resume it|too large"):
             run_and_extend(tmp_path)
@@ -94,7 +94,7 @@ def test_a_full_disk_loses_nothing_that_was_stored(tmp_path, uninterrupted, kilo
 
 
 def test_a_finished_training_is_stored_while_the_next_one_runs(tmp_path, monkeypatch):
-    monkeypatch.setattr(_writer, "COMMIT_SECONDS", 0.01)
+    monkeypatch.setattr(_disk_store, "COMMIT_SECONDS", 0.01)
     calls = []
 
     def score(octaves, noise):

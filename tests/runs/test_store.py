@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.evidence import Pairs, reach_verdict
-from rewardsmith.runs import _format
+from rewardsmith.evidence import Design, Pairs, reach_verdict
+from rewardsmith.runs import _database
 from tests.synthetic import planted_gain, synthetic, with_noise
 
 TASK = synthetic(with_noise(planted_gain))
@@ -51,7 +51,7 @@ def rewrite(folder, table, number, change):
         record = json.loads(database.execute(query, (number,)).fetchone()[0])
         if change:
             change(record)
-            _format.insert(database, table, number, _format.encode(record))
+            _database.insert(database, table, number, _database.encode(record))
 
 
 def test_storing_a_run_does_not_change_it(original, tmp_path, monkeypatch):
@@ -71,7 +71,7 @@ def test_the_folder_is_enough_to_redo_the_verdict(original):
     assert {each.candidate for each in entries} == born | {0, -1}
     test = [each for each in entries if each.phase == "test"]
     sides = ([x.training for x in test if (x.candidate == 0) == which] for which in (False, True))
-    redone = reach_verdict(Pairs(*sides, 1), remedy="")
+    redone = reach_verdict(Pairs(*sides, 1), Design(40))
     assert (redone.low, redone.high) == (original.verdict.low, original.verdict.high)
 
 
@@ -175,7 +175,7 @@ def test_a_flipped_byte_is_reported_or_harmless(folder):
     def read():
         with rs.Run(folder) as run:
             run.check()
-            return [list(run.bodies(table)) for table in _format.TABLES]
+            return [list(run.bodies(table)) for table in _database.TABLES]
 
     file, expected, chance = folder / "run.sqlite", read(), random.Random(0)
     good, messages = file.read_bytes(), []
@@ -238,7 +238,7 @@ def test_opening_a_run_leaves_the_lock_of_a_write_in_the_same_program(folder):
     intrude = (
         f"import sqlite3; sqlite3.connect({str(file)!r}, timeout=0).execute('BEGIN IMMEDIATE')"
     )
-    with closing(_format.connect(file)) as writer:
+    with closing(_database.connect(file)[0]) as writer:
         writer.execute("BEGIN IMMEDIATE")
         rs.Run(folder).close()
         other = subprocess.run([sys.executable, "-c", intrude], capture_output=True, text=True)

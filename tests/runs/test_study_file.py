@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.envs import BUILT_IN, find_task
 from rewardsmith.runs import StudyFile
-from rewardsmith.tasks import BUILT_IN, find_task
 
 TASK_FILE = """
 import rewardsmith as rs

@@ -3,20 +3,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.search import make_plan
-from tests.synthetic import reshuffled, synthetic
+from rewardsmith.search import SEARCHES
+from tests.synthetic import drifting, reshuffled, synthetic
 
 
-@settings(max_examples=400)
-@given(st.integers(20, 3000) | st.integers(20, 10**8), st.booleans(), st.integers(20, 3000))
-def test_a_plan_fits_its_budget_and_wastes_little(budget, needs_pilot, extension):
-    plan = make_plan(budget, needs_pilot=needs_pilot)
-    assert budget - 6 < plan.trainings <= budget
+@pytest.mark.parametrize("search", SEARCHES.values())
+@pytest.mark.parametrize("task", [drifting(), rs.hungry_thirsty()], ids=["own", "built-in"])
+@settings(max_examples=150)
+@given(st.integers(20, 3000) | st.integers(20, 10**8), st.integers(20, 3000))
+def test_a_plan_fits_its_budget_and_wastes_little(search, task, budget, extension):
+    plan = search.plan(task, budget)
+    assert 0.97 * budget - 6 < plan.trainings <= budget
     assert plan.meta_gens >= 1
     assert (plan.test_seeds >= 40) == (budget >= 200)
-    extended = make_plan(extension, needs_pilot=False, earlier=plan)
-    assert extended.trainings <= extension
-    assert extended.population == plan.population
+    assert search.plan(task, extension, plan).trainings <= extension
 
 
 @pytest.mark.parametrize("budget", [20, 21, 47, 199, 200, 640])

@@ -20,10 +20,11 @@ class Log(Observer):
     def proposed(self, candidate, meta_gen, controller):
         self.born[candidate] = controller
 
-    def trained(self, number, job, training, recalled):
-        self.jobs.append((job, training))
-        if job.phase == "search":
-            self._open[job.candidate][job.seed] = training
+    def trained(self, finished, recalled):
+        for job, training in finished:
+            self.jobs.append((job, training))
+            if job.phase == "search":
+                self._open[job.candidate][job.seed] = training
 
     def searched(self, stats, seconds):
         self.meta_gens.append(self._open)

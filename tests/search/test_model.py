@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 import rewardsmith as rs
-from rewardsmith.search import _model
-from rewardsmith.search._course import Courses
-from rewardsmith.search._model import Model, algebra
-from rewardsmith.trial import Lab
+from rewardsmith.search import _surrogate
+from rewardsmith.search._features import Courses
+from rewardsmith.search._surrogate import Model, algebra
 from tests.controllers import controller_for
+from tests.trainings import train_on_seeds
 
 SIZES = st.integers(1, 13)
 
@@ -60,7 +60,7 @@ def test_its_draws_have_the_textbooks_mean_and_covariance():
     new = np.random.default_rng(2).uniform(-1, 1, (2, 5))
     old, scaled = model.points / model._lengths, new / model._lengths
     same_round = np.kron(np.eye(4), np.ones((20, 20)))
-    joint = matern(old, old) + _model.ROUND_VARIANCE * same_round + np.diag(model._noise)
+    joint = matern(old, old) + _surrogate.ROUND_VARIANCE * same_round + np.diag(model._noise)
     reach = np.linalg.solve(joint, matern(old, scaled)).T
     mean = reach @ np.concatenate([each.gains for each in model._rounds])
     covariance = model._variance * (matern(scaled, scaled) - reach @ matern(old, scaled))
@@ -76,7 +76,7 @@ def test_its_slopes_are_those_of_the_log_posterior():
         model._octaves = octaves
         model._factorise()
         fit = -(80 - 4) / 2 * np.log(model._variance) - np.log(np.diag(model._factor)).sum()
-        return fit - (octaves**2).sum() / 2 / _model.PRIOR_OCTAVES**2
+        return fit - (octaves**2).sum() / 2 / _surrogate.PRIOR_OCTAVES**2
 
     slopes, here = model._slopes(), model._octaves.copy()
     rises = [(log_posterior(here + x) - log_posterior(here - x)) / 0.02 for x in np.eye(3) / 100]
@@ -99,10 +99,9 @@ def test_an_aimed_controller_takes_its_course(coordinates):
     task = rs.Task(train, rewards=rewards, generations=7, period=2)
     courses, before = Courses(task), controller_for(task, weights=[(5, 0, 0.8), (0, 2, 1.0)])
     point = courses.within_ranges(np.array(coordinates)[:, None])
-    with Lab(task) as lab:
-        pull = courses.pull(before.genome, lab.cross("search", {1: before}, [0])[1])
-        after = structs.replace(before, genome=courses.aim(before.genome, point[:, 0], pull))
-        trainings = lab.cross("search", {1: after}, [0])[1]
+    pull = courses.pull(before.genome, train_on_seeds(task, before, [0]))
+    after = structs.replace(before, genome=courses.aim(before.genome, point[:, 0], pull))
+    trainings = train_on_seeds(task, after, [0])
     assert courses.measure(after.genome, trainings) == pytest.approx(point, abs=0.01)
     opening = trainings[0].rewards[0][1]
     assert opening[0] == pytest.approx(2 * 4 ** (point[0, 0] - point[3, 0]), rel=1e-4)

@@ -1,5 +1,6 @@
 import copy
 import hashlib
+import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,11 +37,11 @@ def test_a_lineage_is_the_rewards_that_its_learner_and_its_ancestors_had(tmp_pat
         candidates = dict(run.candidates())
         entries = [each for _, each in run.trainings() if each.phase == "search" and each.candidate]
     for entry in entries:
-        octaves = [2 * row[0] for row in candidates[entry.candidate].timetable]
+        octaves = [math.log2(x["a"]) for x in candidates[entry.candidate].schedule.rows.values()]
         assert entry.training.metrics[-1][1]["sum"] == pytest.approx(5 * sum(octaves))
-    openings = {each.timetable[0] for each in candidates.values()}
+    openings = {tuple(each.schedule.rows[0].values()) for each in candidates.values()}
     assert len(openings) < len(candidates) == 18
-    assert result.controller.timetable in [each.timetable for each in candidates.values()]
+    assert result.controller in [each.schedule for each in candidates.values()]
 
 
 def test_it_selects_on_the_true_objective_and_not_on_what_the_learner_is_paid():
@@ -69,8 +70,9 @@ def test_the_baseline_and_a_member_that_was_never_replaced_train_as_they_would_a
     kept = []
 
     class Keeper(rs.search.Observer):
-        def trained(self, number, job, training, recalled):
-            kept.append((job, training))
+        def trained(self, finished, recalled):
+            for job, training in finished:
+                kept.append((job, training))
 
     rs.evolve(task, preset="smoke", search="pbt", observers=[Keeper()])
     task = task.for_smoke()
@@ -85,11 +87,11 @@ def test_the_baseline_and_a_member_that_was_never_replaced_train_as_they_would_a
 @given(st.lists(st.none() | st.integers(-3, 3), min_size=4, max_size=40), st.integers(0, 99))
 def test_only_a_worse_member_is_replaced_and_by_one_that_stays(merits, seed):
     lineages = Lineages(((0.0, 0.9),) * 2, [(-1, 0), (-1, 1)], len(merits), seed)
-    before = lineages.timetables
+    before = lineages.answers
     parents = lineages.go_on(merits)
     for member, (source, new_seed) in enumerate(parents):
-        assert lineages.timetables[member][:1] == before[source]
-        assert -1 <= lineages.timetables[member][1][0] <= 0
+        assert lineages.answers[member][:1] == before[source]
+        assert -1 <= lineages.answers[member][1][0] <= 0
         assert (source == member) == (new_seed is None)
         if source != member:
             assert parents[source].seed is None
@@ -146,7 +148,7 @@ def test_nobody_is_replaced_until_the_objective_can_be_worked_out(tmp_path):
 
 def test_a_long_training_is_stopped_at_most_twenty_times():
     result = rs.evolve(rs.hungry_thirsty(generations=45, period=1), budget=20, search="pbt")
-    assert (result.controller.period, len(result.controller.timetable)) == (3, 15)
+    assert (result.controller.period, len(result.controller.rows)) == (3, 15)
 
 
 def test_processes_and_executors_give_the_bytes_of_one_worker():

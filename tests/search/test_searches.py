@@ -5,11 +5,9 @@ import shutil
 from statistics import fmean
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.search import Observer, make_plan, plan_for
+from rewardsmith.search import Observer
 from tests.report.pages import Page
 from tests.runs.test_store import rewrite
 from tests.synthetic import HAND_TUNED, Drifting, drifting
@@ -41,26 +39,10 @@ class Interrupter(Observer):
     def __init__(self, at):
         self.at = at
 
-    def trained(self, number, job, training, recalled):
-        if number == self.at:
-            raise KeyboardInterrupt
-
-
-@pytest.mark.parametrize("search", SEARCHES)
-@settings(max_examples=300)
-@given(st.integers(20, 3000) | st.integers(20, 10**8), st.booleans(), st.integers(20, 3000))
-def test_a_plan_fits_its_budget_and_keeps_the_test(search, budget, needs_pilot, extension):
-    default = make_plan(budget, needs_pilot=needs_pilot)
-    plan = plan_for(search, TASK, default)
-    assert 0.97 * default.trainings - 3 < plan.trainings <= budget
-    assert min(plan.meta_gens, plan.validation_seeds) >= 1
-    assert plan.population >= 4
-    assert plan.validation_seeds <= 4000
-    assert plan.test_seeds == default.test_seeds
-    more = make_plan(extension, needs_pilot=False, earlier=plan)
-    extended = plan_for(search, TASK, more, plan)
-    assert extended.trainings <= extension
-    assert extended.validation_seeds >= 1
+    def trained(self, finished, recalled):
+        for job, _ in finished:
+            if job.number == self.at:
+                raise KeyboardInterrupt
 
 
 @pytest.mark.parametrize("search", SEARCHES)
@@ -103,12 +85,12 @@ def test_an_extension_searches_on_in_the_same_way(original, folder, more):
     assert longer.stats[: len(original.stats)] == original.stats
     assert len(longer.stats) > len(original.stats) or more == 20
     assert original.trainings < longer.trainings <= 300 + more
-    assert len(longer.controller.timetable) == len(original.controller.timetable)
+    assert type(longer.controller) is type(original.controller)
     assert rs.verify(folder, task=TASK) is None
 
 
 def test_verify_finds_a_candidate_that_was_altered(folder):
-    rewrite(folder, "candidates", 3, lambda record: record["timetable"][0].__setitem__(0, 0.125))
+    rewrite(folder, "candidates", 3, lambda record: record.update(meta_gen=99))
     assert " differs at " in rs.verify(folder, task=TASK)
 
 

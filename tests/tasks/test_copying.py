@@ -8,8 +8,7 @@ from contextlib import closing
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.learners.neat import files
-from rewardsmith.trial import as_schedule
+from rewardsmith.neat import files
 
 GENERATIONS, PAUSE = 6, 3
 EATS_SOON = {"hungry_thirsty": -0.05, "hungry": -0.01, "neither": 0.5}
@@ -78,7 +77,7 @@ def task(request):
 
 
 def trials_for(task, seeds):
-    return [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in seeds]
+    return [task.trial(task.baseline, seed) for seed in seeds]
 
 
 def alone(task, seed):

@@ -8,10 +8,9 @@ import neat
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.learners.skyline import play
-from rewardsmith.tasks import restore_task
-from rewardsmith.trial import as_schedule
-from tests.learners.neat.scripts import EXAMPLES, config_file, their_config
+from rewardsmith.envs import restore_task
+from rewardsmith.envs.skyline import play
+from tests.neat.scripts import EXAMPLES, config_file, their_config
 
 
 def noisy_bias(genomes, config, rewards):
@@ -120,7 +119,7 @@ def test_neat_python_trains_skyline_run_with_our_rollouts():
 
 def test_its_last_generation_is_the_one_that_neat_python_bred():
     task = rs.skyline_neat_python(generations=3, population=20)
-    trials = [task.trial(as_schedule({}, task.hand_tuned), 1) for _ in range(2)]
+    trials = [task.trial(task.baseline, 1) for _ in range(2)]
     task.learn(trials[:1])
     (genomes,) = task.last_generations(trials[1:])
     assert trials[0].scores == trials[1].scores

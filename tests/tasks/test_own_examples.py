@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.tasks import find_task
+from rewardsmith.envs import find_task
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -11,8 +11,8 @@ from itertools import count
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.runs._format import checksum
-from rewardsmith.tasks import find_task
+from rewardsmith.envs import find_task
+from rewardsmith.runs._database import checksum
 
 REWARDS = {"a": 1.0, "b": -2.0}
 

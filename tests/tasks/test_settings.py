@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.learners.neat import MUTATION, files
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.learners.tabular import RATES, GridWorld, Lives, make_sampler, shape_rewards
-from rewardsmith.tasks import _hungry_thirsty, _shaping_grid
-from rewardsmith.trial import as_schedule
+from rewardsmith.envs.hungry_thirsty import _task as _hungry_thirsty
+from rewardsmith.envs.shaping_grid import _task as _shaping_grid
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.neat import MUTATION, files
+from rewardsmith.tabular import RATES, GridWorld, Lives, make_sampler, shape_rewards
 from tests.tasks.gym.rover import rover_task
 
 
@@ -30,7 +30,7 @@ def own(settings, train=seek):
 
 def trained(task, schedule=None, seed=3):
     task = task.for_schedule(schedule)
-    trial = task.trial(as_schedule(schedule or {}, task.hand_tuned), seed)
+    trial = task.trial(task.for_schedule(schedule or {})[1], seed)
     return task.learn([trial])[0], trial.scores, trial.ticks
 
 
@@ -137,7 +137,7 @@ def test_a_life_learns_by_its_own_rates_whatever_its_neighbours_have(monkeypatch
         for at in range(20)
     ]
     task = rs.hungry_thirsty(generations=2, settings=RATES)
-    agents = task.learn([task.trial(as_schedule(x, task.hand_tuned), 5) for x in rates])
+    agents = task.learn([task.trial(task.for_schedule(x)[1], 5) for x in rates])
     for agent, each in zip(agents, rates, strict=True):
         steady = {"min_epsilon": each["epsilon"], "max_epsilon": each["epsilon"]}
         learning = dataclasses.replace(_hungry_thirsty.LEARNING, **each, **steady)
@@ -172,7 +172,7 @@ def test_a_neat_in_python_breeds_by_its_settings(kind):
             task = rs.neat_python_task(count_nodes, config, rewards={"unused": 1}, **options)
             return len(rs.train(task).winner.nodes)
         task = rs.skyline_neat_python(population=12, **options)
-        (last,) = task.last_generations([task.trial(as_schedule({}, task.hand_tuned), 1)])
+        (last,) = task.last_generations([task.trial(task.baseline, 1)])
         return max(len(genome.nodes) for genome in last)
 
     assert n_nodes(0) == (1 if kind == "neat-python" else 3) < n_nodes(1)

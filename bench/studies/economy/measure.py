@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import rewardsmith as rs
 from rewardsmith.search import SEARCHES, Study, plan_for, plan_to_pick
-from rewardsmith.trial import BaseTask, Lab, Stream, seeds_from
+from rewardsmith.tasks import BaseTask, Stream, seeds_from
 from tests.synthetic import drifting
 
 from .peers import OUR_AXES, PEERS, train

@@ -9,7 +9,7 @@ import optuna
 from optuna.pruners import NopPruner, SuccessiveHalvingPruner, WilcoxonPruner
 from optuna.samplers import RandomSampler, TPESampler
 
-from rewardsmith.trial import Stream, as_schedule, seeds_from
+from rewardsmith.tasks import Stream, seeds_from
 
 RUN_OFF_SHARE = 1 / 6
 FINALISTS = 4

@@ -17,7 +17,7 @@ def compare(
             help="A run's folder, a file of a controller or table, or NAME=VALUE[,NAME=VALUE...].",
         ),
     ],
-    task: options.TaskName = "skyline",
+    task: options.TaskName = None,
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
@@ -29,21 +29,20 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Test a schedule against the hand-tuned rewards, on fresh seeds."""
-    from rewardsmith import evidence
-    from rewardsmith.trial import load_schedule
+    from rewardsmith import runs
+    from rewardsmith.schedules import load_schedule
 
     from . import _summary
     from ._display import Display
 
-    with own_code():
-        chosen = options.make_task(task, rewards, settings, level=level, skill=skill)
     is_inline = "=" in schedule and not Path(schedule).exists()
-    given = (
-        options.parse_rewards(schedule.split(",")) if is_inline else load_schedule(Path(schedule))
-    )
-    chosen = chosen.for_schedule(given)
-    with own_code(), Display(total=2 * seeds) as display:
-        verdict = evidence.compare(
+    file = None if is_inline else Path(schedule)
+    given = load_schedule(file) if file else options.parse_rewards(schedule.split(","))
+    with own_code():
+        chosen = options.task_for(file, task, rewards, settings, level=level, skill=skill)
+    chosen, _ = chosen.for_schedule(given)
+    with own_code(), Display() as display:
+        verdict = runs.compare(
             chosen,
             given,
             seeds=seeds,
@@ -53,7 +52,7 @@ def compare(
             listeners=[display],
         )
     if as_json:
-        costs = {"trainings": 2 * seeds, "ticks": display.n_ticks, "seconds": display.seconds}
+        costs = {"trainings": display.n_done, "ticks": display.n_ticks, "seconds": display.seconds}
         options.print_json(costs | {"verdict": verdict, "baseline": chosen.hand_tuned})
     else:
         _summary.print_verdict(verdict, chosen.hand_tuned)

@@ -3,17 +3,20 @@
 import time
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import count
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-from rewardsmith.search import MetaGenStats, Observer, Plan
-from rewardsmith.trial import Job, Training, Trial
+from rewardsmith.execution import Finished
+from rewardsmith.search import Observer, Plan
+from rewardsmith.tasks import Trial
 
 LIVE_SECONDS = 0.1  # between updates
 FIRST_LINE_SECONDS = 2.0  # early, so that a log soon shows how long the run will take
 LINE_SECONDS = 10.0
+ERRORS_SHOWN = 5
 BAR_WIDTHS = 4, 30
 TEXT_WIDTH = 70  # of the live line without its bar, on the longest run
 
@@ -32,8 +35,9 @@ class Display(Observer):
     def __init__(self, total: int = 0, unit: str = "trainings") -> None:
         self._total = total
         self._unit = unit
-        self._n_done = 0
+        self.n_done = 0
         self._n_recalled = 0
+        self._errors = count(1)
         self.n_ticks = 0
         self.seconds = 0.0
         self._console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
@@ -65,22 +69,23 @@ class Display(Observer):
     def planned(self, plans: Sequence[Plan]) -> None:
         self._total = sum(plan.trainings for plan in plans)
 
-    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
-        self._n_done += 1
+    def trained(self, finished: Finished, recalled: bool) -> None:
+        self.n_done += len(finished)
         if recalled:
-            self._n_recalled += 1
-        else:
-            self.n_ticks += training.ticks
-            if not training.standings:  # a population ends all at once, and `searched` follows
-                self._show(job.phase)
-
-    def searched(self, stats: MetaGenStats, seconds: float) -> None:
-        if self._n_done > self._n_recalled:
-            self._show("search")
+            self._n_recalled += len(finished)
+            return
+        for job, result in finished:
+            self.n_ticks += result.ticks
+            if result.error and (n_errors := next(self._errors)) <= ERRORS_SHOWN:
+                shown = result.error if n_errors == 1 else result.error.splitlines()[-1]
+                self._console.print(
+                    f"warning: {job.name} raised twice, and counts as failed\n{shown}"
+                )
+        self._show(finished[-1][0].phase)
 
     def watch(self, trial: Trial) -> None:
         """Follow a single training."""
-        self._n_done, self.n_ticks = trial.generation, trial.ticks
+        self.n_done, self.n_ticks = trial.generation, trial.ticks
         self._show("training")
 
     def _show(self, phase: str) -> None:
@@ -88,9 +93,9 @@ class Display(Observer):
         if elapsed < self._next_update:
             return
         self._next_update = elapsed + (LIVE_SECONDS if self._is_live else LINE_SECONDS)
-        left = elapsed * (self._total - self._n_done) / (self._n_done - self._n_recalled)
+        left = elapsed * (self._total - self.n_done) / (self.n_done - self._n_recalled)
         status = (
-            f"{self._n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
+            f"{self.n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
         )
         if self.n_ticks:
             status += f", {tick_rate(self.n_ticks, elapsed)} ticks/s"
@@ -98,7 +103,7 @@ class Display(Observer):
             self._bar.update(
                 self._line,
                 description=phase,
-                completed=self._n_done,
+                completed=self.n_done,
                 total=self._total,
                 status=status,
             )

@@ -30,7 +30,7 @@ def evolve(
         Path | None,
         Argument(metavar="[STUDY.toml]", help="A file of settings, which the options override."),
     ] = None,
-    task: options.TaskName = "skyline",
+    task: options.TaskName = None,
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
@@ -45,7 +45,7 @@ def evolve(
         str,
         Option(
             metavar="NAME",
-            help="neat for a controller, constants for plain numbers, or pbt for a timetable.",
+            help="neat for a controller, constants for plain numbers, or pbt for a table.",
         ),
     ] = "neat",
     dry_run: Annotated[
@@ -77,10 +77,10 @@ def evolve(
         plan = runs.evolve(
             chosen, preset=study.preset, budget=study.budget, search=study.search, dry_run=True
         )
-        _summary.print_plan(plan, study.search, as_json)
+        _summary.print_plan(plan, chosen, as_json)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
-    venue: dict[str, Any] = {
+    where: dict[str, Any] = {
         "workers": study.workers,
         "device": study.device or "cpu",
         "cluster": study.cluster,
@@ -95,12 +95,12 @@ def evolve(
                 search=study.search,
                 out=folder,
                 observers=[display],
-                **venue,
+                **where,
             )
         for more in study.extensions:
             with Display() as display:
                 result = runs.resume(
-                    folder, task=chosen, budget=more.budget, observers=[display], **venue
+                    folder, task=chosen, budget=more.budget, observers=[display], **where
                 )
     _print(result, as_json)
 
@@ -136,6 +136,12 @@ def resume(
         int | None, Option(metavar="N", help="Extend the run to this total of trainings.")
     ] = None,
     task: MovedTask = None,
+    accept_edit: Annotated[
+        bool,
+        Option(
+            "--accept-edit", help="Go on after an edit that leaves earlier scores as they were."
+        ),
+    ] = False,
     workers: options.Workers = None,
     device: options.Device = "cpu",
     cluster: options.Cluster = None,
@@ -151,6 +157,7 @@ def resume(
             folder,
             task=task,
             budget=budget,
+            accept_edit=accept_edit,
             workers=workers,
             device=device,
             cluster=cluster,
@@ -165,7 +172,7 @@ def _print(result: "Result", as_json: bool) -> None:
     report = result.path and leave_report(result.path)
     if as_json:
         names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
-        more = {"search": result.settings.search, "report": report}
+        more = {"search": result.search, "report": report}
         options.print_json({name: getattr(result, name) for name in names} | more)
     else:
         _summary.print_result(result, report)

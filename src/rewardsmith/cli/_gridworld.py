@@ -36,7 +36,7 @@ def gridworld(
     as_json: options.Json = False,
 ) -> None:
     """Run Q-learning on a grid, and print its policy as arrows."""
-    from rewardsmith.learners import tabular
+    from rewardsmith import tabular
 
     if size is not None and map_file:
         raise ValueError("give --size or --map, not both")

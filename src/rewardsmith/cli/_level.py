@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option, Typer
 from . import _options as options
 
 if TYPE_CHECKING:
-    from rewardsmith.learners.skyline import Level, Solution
+    from rewardsmith.envs.skyline import Level, Solution
 
 app = Typer(help="Check and generate Skyline Run levels.", no_args_is_help=True)
 
@@ -45,7 +45,7 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Prove that a level can be cleared. If no way is found, show how far one gets and exit 1."""
-    from rewardsmith.learners import skyline
+    from rewardsmith.envs import skyline
 
     _check_targets(picture, out)
     level = skyline.load_level(file, legend)
@@ -76,7 +76,7 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Make a level that is proved clearable at every skill."""
-    from rewardsmith.learners import skyline
+    from rewardsmith.envs import skyline
 
     _check_targets(picture, out)
     level = skyline.generate_level(seed, length=length, difficulty=difficulty)
@@ -101,10 +101,10 @@ def _check_targets(picture: Path | None, out: Path | None) -> None:
 
 def _write(level: "Level", actions: Sequence[int], picture: Path | None, out: Path | None) -> None:
     from rewardsmith import _files
-    from rewardsmith.learners.skyline import level_text
+    from rewardsmith.envs.skyline import level_text
 
     if picture:
-        from rewardsmith.learners.skyline.drawing import Painter, Replay
+        from rewardsmith.envs.skyline.drawing import Painter, Replay
 
         Painter(level).picture(Replay.of_actions(level, actions).route).save(picture)
     if out:
@@ -113,7 +113,7 @@ def _write(level: "Level", actions: Sequence[int], picture: Path | None, out: Pa
 
 def _facts(level: "Level") -> dict[str, object]:
     """Return a level's settings and marks. Rows and columns count from 1, as in the messages."""
-    from rewardsmith.learners.skyline import GOAL
+    from rewardsmith.envs.skyline import GOAL
 
     start, *checkpoints, goal = (
         {"row": row + 1, "column": column + 1} for column, row in level.spawns + level.find(GOAL)

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from rewardsmith.trial import BaseTask
+    from rewardsmith.tasks import BaseTask
 
 TaskName = Annotated[
-    str,
+    str | None,
     Option(
         "--task",
         metavar="NAME",
-        help="skyline, shaping-grid, hungry-thirsty, or FILE.py:NAME for a Task of your own.",
+        help="skyline, shaping-grid, hungry-thirsty, or FILE.py:NAME for a Task of your own.  "
+        "[default: that of the run which is named, or else skyline]",
     ),
 ]
 LevelName = Annotated[
@@ -86,9 +87,36 @@ def with_typed(
 def make_task(
     name: str, rewards: list[str] | None, settings: list[str] | None = None, **options: Any
 ) -> "BaseTask":
-    from rewardsmith.tasks import find_task
+    from rewardsmith.envs import find_task
 
     return with_typed(find_task(name, **options), rewards, settings)
+
+
+def task_for(
+    schedule: Path | None,
+    name: str | None,
+    rewards: list[str] | None,
+    settings: list[str] | None,
+    **options: Any,
+) -> "BaseTask":
+    """Return the task of the run that a schedule is from, unless another is named, or the default.
+
+    The options that were typed replace the run's.
+    """
+    from rewardsmith.envs import BUILT_IN, find_task, restore_task
+    from rewardsmith.runs import CONTROLLER, DATABASE, Run, StudyFile
+
+    folder = schedule.parent if schedule and schedule.name == CONTROLLER else schedule
+    if folder and (folder / DATABASE).is_file():
+        with Run(folder) as run:
+            spec = run.settings.task
+        if name is None and spec.kind not in BUILT_IN and "source" not in spec.options:
+            raise ValueError(f"the task of {folder} was made in Python: give --task FILE.py:NAME")
+        if name in (None, spec.kind):
+            study = StudyFile.of(restore_task(spec))
+            task = find_task(study.task, **study.options_under(**options))
+            return with_typed(task.with_rewards(spec.rewards), rewards, settings)
+    return make_task(name or StudyFile.task, rewards, settings, **options)
 
 
 def print_json(result: object) -> None:

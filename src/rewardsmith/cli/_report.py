@@ -9,9 +9,8 @@ from typer import Option
 from . import _options as options
 
 if TYPE_CHECKING:
-    from rewardsmith.tasks import SkylineAgent, SkylineTask
+    from rewardsmith.envs import BuiltInTask
 
-REPLAY = "replay.gif"
 ZOOM = 2
 
 
@@ -39,7 +38,7 @@ def report(
 def replay(
     folder: options.RunFolder,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help=f"The GIF.  [default: DIR/{REPLAY}]")
+        Path | None, Option(metavar="FILE", help="The GIF.  [default: DIR/replay.gif]")
     ] = None,
     speed: Annotated[int, Option(metavar="N", help="Times real time, from 1 to 20.")] = 1,
     zoom: Annotated[int, Option(metavar="N", help="1 for a small picture, 2 for a large.")] = ZOOM,
@@ -47,6 +46,7 @@ def replay(
 ) -> None:
     """Write a GIF of the controller's and the baseline's best runners on the median test seed."""
     from rewardsmith.report import Report
+    from rewardsmith.runs import REPLAY
 
     check_destination(out, ".gif")
     made = Report(folder)
@@ -85,13 +85,10 @@ def leave_report(folder: Path) -> Path | None:
         return None
 
 
-def leave_gif(file: Path, task: "SkylineTask", seed: int, agent: "SkylineAgent") -> str | None:
+def leave_gif(file: Path, task: "BuiltInTask", seed: int, agent: object) -> str | None:
     """Write a GIF of a training's best runner, or else warn, so that its result is not lost."""
-    from rewardsmith.learners.skyline.drawing import write_gif
-    from rewardsmith.report import replay_of
-
     try:
-        write_gif(file, {f"seed {seed}": replay_of(task, seed, agent)}, zoom=ZOOM)
+        task.write_gif(file, {f"seed {seed}": task.replay(seed, agent)}, 1, ZOOM)
     except OSError as error:
         print(f"warning: no GIF was written: {error}", file=sys.stderr)
         return None

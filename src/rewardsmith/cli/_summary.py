@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ from msgspec import structs
 from rich.console import Console
 from rich.text import Text
 
-from rewardsmith.evidence import ALPHA, MIN_SEEDS, Interval, Verdict, detectable_gain, number, span
-from rewardsmith.runs import CONTROLLER, Result
-from rewardsmith.search import VERDICT_BUDGET, MetaGenStats, Plan, advice_for
+from rewardsmith.evidence import Interval, Verdict, number, span
+from rewardsmith.runs import CONTROLLER, Result, plain_zeros
+from rewardsmith.schedules import Table
+from rewardsmith.search import MetaGenStats, Plan
+from rewardsmith.tasks import BaseTask
 
 from ._display import tick_rate
 from ._options import print_json
@@ -21,7 +23,14 @@ WIDTH = 100  # when piped, and at most
 LABEL_WIDTH = 14
 MAX_REWARDS_SHOWN = 8
 MAX_ROWS_SHOWN = 8
-STYLES = {"better": "bold green", "worse": "bold red", "inconclusive": "bold", "refuted": "red"}
+STYLES = {
+    "better": "bold green",
+    "usually better": "bold green",
+    "usually worse": "bold red",
+    "worse": "bold red",
+    "inconclusive": "bold",
+    "refuted": "red",
+}
 
 
 def _line(label: str, text: str, style: str = "", *, wraps: bool = True) -> None:
@@ -42,13 +51,7 @@ def _share(share: Interval) -> str:
 def _rewards(values: Mapping[str, float]) -> str:
     if len(values) > MAX_REWARDS_SHOWN:
         return f"{len(values)} rewards, too many for this screen: see --json"
-    return _pasteable(values)
-
-
-def _pasteable(values: Mapping[str, float]) -> str:
-    return json.dumps(
-        {name: float(f"{value:.4g}") for name, value in values.items()}, ensure_ascii=False
-    )
+    return json.dumps(values, ensure_ascii=False)
 
 
 def _cost(count: int, unit: str, ticks: int, seconds: float) -> str:
@@ -93,30 +96,31 @@ def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
     print()
 
 
-def _print_constants(result: Result, write: Callable[[Mapping[str, float]], str]) -> None:
-    for kind, values in result.constants_by_kind.items():
-        _line("Settings" if kind == "settings" else "Constants", write(values), wraps=False)
+def _rounded(result: Result, values: Mapping[str, float]) -> dict[str, float]:
+    return {name: result.settings.task.rewards[name].rounded(x) for name, x in values.items()}
 
 
 def _print_answer(result: Result) -> None:
-    if result.settings.search == "constants":
-        _print_constants(result, _pasteable)
-        _line("", "are the whole answer, to four digits: paste them into your code.")
-        return
-    if result.controller.timetable and len(result.constants) <= MAX_REWARDS_SHOWN:
+    rewards, constants = result.settings.task.rewards, _rounded(result, result.constants)
+    is_recommended = bool(result.verdict and result.verdict.recommended)
+    for at, (name, value) in enumerate(constants.items() if result.verdict else ()):
+        times = f" ({value / rewards[name].value:.3g}×)" if rewards[name].value else ""
+        label = "Tested" if result.controller.is_constant else "On average"
+        _line("" if at else label, f"{name}: {value!r}{times}")
+    if result.controller.is_constant and is_recommended:
+        for kind, values in result.constants_by_kind.items():
+            pasted = json.dumps(_rounded(result, values), ensure_ascii=False)
+            _line("To paste", f"{kind} = {pasted}", wraps=False)
+    if isinstance(result.controller, Table) and len(result.constants) <= MAX_REWARDS_SHOWN:
         starts = range(0, result.settings.task.generations, result.controller.period)
         shown = starts if len(starts) <= MAX_ROWS_SHOWN else starts[: MAX_ROWS_SHOWN - 1]
         for start in shown:
-            row = _rewards(result.table.rows[start])
-            _line("" if start else "Timetable", f"from {start}: {row}", wraps=False)
+            row = _rewards(_rounded(result, result.table.rows[start]))
+            _line("" if start else "Table", f"from {start}: {row}", wraps=False)
         if shown != starts:
             _line("", f"and {len(starts) - len(shown)} more rows, which export prints.")
-    if result.verdict:
-        _print_constants(result, _rewards)
-        if control := result.verdict.against_constants:
-            _line("", f"are its average. Against them: {span(control)} on {control.seeds} seeds.")
-            if control.low > 0:
-                _line("", "They do worse than the schedule, so they are no stand-in for it.")
+    if control := result.verdict and result.verdict.against_constants:
+        _line("", f"Against its average, held constant: {span(control)} on {control.seeds} seeds.")
 
 
 def print_result(result: Result, report: Path | None = None) -> None:
@@ -150,9 +154,9 @@ def print_training(facts: Mapping[str, Any]) -> None:
         _line("Replay", str(gif), wraps=False)
 
 
-def print_plan(plan: Plan, search: str, as_json: bool) -> None:
-    gain = detectable_gain(plan.test_seeds, ALPHA) if plan.test_seeds >= MIN_SEEDS else None
-    advice = advice_for(search, plan)
+def print_plan(plan: Plan, task: BaseTask, as_json: bool) -> None:
+    gain = plan.design().detectable_gain() if plan.test_seeds else None
+    search, notes = plan.search, list(plain_zeros(task.rewards))
     if as_json:
         print_json(
             {
@@ -160,7 +164,7 @@ def print_plan(plan: Plan, search: str, as_json: bool) -> None:
                 "costs": plan.costs,
                 "plan": plan,
                 "detectable_gain": gain,
-                "advice": advice,
+                "notes": notes,
             }
         )
         return
@@ -180,11 +184,11 @@ def print_plan(plan: Plan, search: str, as_json: bool) -> None:
             _line(phase.capitalize(), f"{cost:>7,}  {details[phase]}")
     _line("Total", f"{plan.trainings:>7,}  trainings at most")
     if gain is None:
-        _line("Detects", f"nothing: an outcome needs a budget of at least {VERDICT_BUDGET}")
+        _line("Detects", "nothing: an outcome needs 6 test seeds")
     else:
         _line(
             "Detects",
             f"a gain of {gain:.2f} standard deviations of the per-seed difference, 4 times in 5",
         )
-    if advice:
-        _line("Advice", advice)
+    for note in notes:
+        _line("Note", note)

@@ -13,13 +13,13 @@ from ._own_code import own_code
 from ._report import check_destination, leave_gif
 
 if TYPE_CHECKING:
-    from rewardsmith.learners.neat import NeatConfig
+    from rewardsmith.neat import NeatConfig
 
 DEFAULT_SEED = 7
 
 
 def train(
-    task: options.TaskName = "skyline",
+    task: options.TaskName = None,
     level: options.LevelName = None,
     skill: options.Skill = None,
     rewards: options.Rewards = None,
@@ -50,17 +50,20 @@ def train(
 ) -> None:
     """Run one inner training."""
     from rewardsmith import _checks
+    from rewardsmith.envs import BuiltInTask
     from rewardsmith.kernels.cuda import open_device
-    from rewardsmith.tasks import SkylineTask
-    from rewardsmith.trial import as_schedule, load_schedule
+    from rewardsmith.schedules import load_schedule
 
     from . import _summary
     from ._display import Display
 
-    neat, seed = _read_neat_config(neat_config, task, seed) if neat_config else (None, seed)
+    neat, seed = (
+        _read_neat_config(neat_config, task or "skyline", seed) if neat_config else (None, seed)
+    )
     seed = DEFAULT_SEED if seed is None else seed
     with own_code():
-        chosen = options.make_task(
+        chosen = options.task_for(
+            controller,
             task,
             rewards,
             settings,
@@ -71,13 +74,13 @@ def train(
             neat=neat,
         )
     check_destination(gif, ".gif")
-    if gif and not isinstance(chosen, SkylineTask):
-        raise ValueError(f"--gif does not apply to the task {task}")
-    given = load_schedule(controller) if controller else {}
-    chosen = chosen.for_schedule(given).on(device)
+    is_skyline = chosen.kind.startswith("skyline")
+    if gif and not is_skyline:
+        raise ValueError(f"--gif does not apply to the task {task or chosen.kind}")
+    chosen, schedule = chosen.for_schedule(load_schedule(controller) if controller else {})
+    chosen = chosen.on(device)
     if device == "cuda":
         open_device()  # says what is missing, which is no fault of the training's
-    schedule = as_schedule(given, chosen.hand_tuned)
     with own_code(), Display(total=chosen.generations, unit="generations") as display:
         trial = chosen.trial(schedule, _checks.trial_seed(seed), watch=display.watch)
         with explained(trial.situation):
@@ -91,10 +94,10 @@ def train(
         "seconds": display.seconds,
         "objective": training.objective,
         "best_score": best,
-        "best_max_px": int(best or 0) if isinstance(chosen, SkylineTask) else None,
+        "best_max_px": int(best or 0) if is_skyline else None,
         "first_clear_generation": training.first_clear,
     }
-    if gif and isinstance(chosen, SkylineTask):
+    if gif and isinstance(chosen, BuiltInTask):
         facts["gif"] = leave_gif(gif, chosen, seed, agent)
     if as_json:
         options.print_json(facts | {"scores": training.scores})
@@ -104,8 +107,8 @@ def train(
 
 def _read_neat_config(path: Path, task: str, seed: int | None) -> tuple["NeatConfig", int | None]:
     """Return the config and the seed to use, and print the notes on what the file cannot set."""
-    from rewardsmith.learners.neat import files
-    from rewardsmith.learners.skyline import SKYLINE_NEAT
+    from rewardsmith.envs.skyline import SKYLINE_NEAT
+    from rewardsmith.neat import files
 
     if task not in ("skyline", "skyline-neat-python"):
         raise ValueError(f"--neat-config does not apply to the task {task}")

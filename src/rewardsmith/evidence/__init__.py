@@ -1,27 +1,34 @@
-"""Evidence: is a schedule better than the hand-tuned rewards, by how much, and how sure is that?"""
+"""Evidence: is a schedule better than the hand-tuned rewards, by how much, and how sure is that?
+
+These are statistics on finished trainings. Nothing here trains.
+"""
 
 from ._checks import Check, Checks
-from ._compare import compare
-from ._intervals import Interval, detectable_gain, mean_interval, share_interval
+from ._design import ALPHA, MIN_SEEDS, Design
+from ._intervals import Interval, mean_interval, share_interval
+from ._mistakes import PINNED_SEED, level_follows, noise_follows, repeats_its_noise
 from ._pairs import Pairs, n_failures, objectives
-from ._verdict import ALPHA, MIN_SEEDS, Verdict, reach_verdict
+from ._verdict import Verdict, reach_verdict
 from ._words import number, span
 
 __all__ = [
     "ALPHA",
     "MIN_SEEDS",
+    "PINNED_SEED",
     "Check",
     "Checks",
+    "Design",
     "Interval",
     "Pairs",
     "Verdict",
-    "compare",
-    "detectable_gain",
+    "level_follows",
     "mean_interval",
     "n_failures",
+    "noise_follows",
     "number",
     "objectives",
     "reach_verdict",
+    "repeats_its_noise",
     "share_interval",
     "span",
 ]

@@ -60,8 +60,3 @@ def share_interval(hits: int, count: int, alpha: float) -> Interval:
     low = betaincinv(hits, count - hits + 1, alpha / 2) if hits else 0.0
     high = betaincinv(hits + 1, count - hits, 1 - alpha / 2) if hits < count else 1.0
     return Interval(hits / count, float(low), float(high), count)
-
-
-def detectable_gain(n_seeds: int, alpha: float) -> float:
-    """Return the gain that a test finds 4 times in 5, in deviations of the per-seed difference."""
-    return (t_quantile(n_seeds, 1 - alpha / 2) + t_quantile(n_seeds, 0.8)) / math.sqrt(n_seeds)

@@ -1,15 +1,29 @@
 """Trainings of two schedules on the same seeds."""
 
 from collections.abc import Sequence
+from typing import Protocol, TypeAlias
 
-from rewardsmith.trial import Training
+Curve: TypeAlias = Sequence[float | None]  # by generation; None where nothing was measured
 
 
-def n_failures(trainings: Sequence[Training]) -> int:
+class Scored(Protocol):
+    """What the statistics read of a training. One that failed has no objective."""
+
+    @property
+    def objective(self) -> float | None: ...
+
+    @property
+    def scores(self) -> Curve: ...
+
+    @property
+    def successes(self) -> Sequence[float]: ...
+
+
+def n_failures(trainings: Sequence[Scored]) -> int:
     return sum(each.objective is None for each in trainings)
 
 
-def objectives(sides: Sequence[Sequence[Training]], sign: int) -> list[list[float]]:
+def objectives(sides: Sequence[Sequence[Scored]], sign: int) -> list[list[float]]:
     """Return each side's objectives. A failed trial takes the worst finite one of any side."""
     finite = (each.objective for side in sides for each in side if each.objective is not None)
     worst = min(finite, key=lambda objective: sign * objective, default=0.0)
@@ -19,14 +33,26 @@ def objectives(sides: Sequence[Sequence[Training]], sign: int) -> list[list[floa
 
 
 class Pairs:
-    """A schedule and its rival, seed by seed. A positive margin always favours the schedule."""
+    """A schedule and its rival, seed by seed. A positive margin always favours the schedule.
 
-    def __init__(self, schedule: Sequence[Training], rival: Sequence[Training], sign: int) -> None:
+    Attributes:
+        n_won: The seeds on which the schedule did better, as it does if only its rival failed.
+        n_lost: Those on which it did worse.
+    """
+
+    def __init__(self, schedule: Sequence[Scored], rival: Sequence[Scored], sign: int) -> None:
         self.sides = schedule, rival
         self.objectives = objectives(self.sides, sign)
         self.margins = [
             sign * (ours - theirs) for ours, theirs in zip(*self.objectives, strict=True)
         ]
+        self.failures = [[each.objective is None for each in side] for side in self.sides]
+        leads = [
+            theirs - ours or margin
+            for ours, theirs, margin in zip(*self.failures, self.margins, strict=True)
+        ]
+        self.n_won = sum(lead > 0 for lead in leads)
+        self.n_lost = sum(lead < 0 for lead in leads)
 
     def __len__(self) -> int:
         return len(self.margins)
@@ -36,4 +62,9 @@ class Pairs:
         """Whether each training of each side cleared; None if the learner reports no successes."""
         if not any(each.successes for side in self.sides for each in side):
             return None
-        return [[each.first_clear is not None for each in side] for side in self.sides]
+        return [[any(share > 0 for share in x.successes) for x in side] for side in self.sides]
+
+    @property
+    def differ(self) -> bool:
+        """Whether the two sides' scores differ on any seed."""
+        return any(ours.scores != theirs.scores for ours, theirs in zip(*self.sides, strict=True))

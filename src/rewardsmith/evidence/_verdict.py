@@ -1,28 +1,23 @@
 """The verdict on a schedule, from its test against the baseline."""
 
 from statistics import fmean
-from typing import Literal
 
 from msgspec import Struct, structs
 
-from ._checks import Checks, check_clears, check_persistence, check_transfer
+from ._checks import Checks, check_clears, check_failures, check_persistence, check_transfer
+from ._design import MIN_SEEDS, Design, Outcome
 from ._intervals import Interval, mean_interval, share_interval
-from ._pairs import Pairs, n_failures
+from ._mistakes import PINNED_SEED, is_one_sample
+from ._pairs import Pairs
 from ._words import number
-
-ALPHA = 0.05
-
-# A schedule that collapses on a tenth of the seeds shows no collapse in 0.9 ** n of its tests, and
-# no interval can allow for what it never saw. At 40 seeds that is 1.5%.
-MIN_SEEDS = 40
-
-Outcome = Literal["better", "worse", "inconclusive"]
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
     """Whether a schedule beats the hand-tuned rewards on seeds that played no part in choosing it.
 
     Attributes:
+        outcome: From 40 seeds, ``better`` and ``worse`` are claims about the mean. With fewer,
+            ``usually better`` claims only that it wins on more seeds than it loses.
         margin: The mean paired gain in the objective. It is positive when the schedule is better,
             also where the objective is minimised.
         low: With ``high``, the margin's 1 - ``alpha`` interval.
@@ -32,6 +27,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
         failures: The share of its trainings that failed.
         against_constants: A controller's margin over its own average, held constant.
         rewards_mattered: False if no change of the rewards changed any result.
+        seeds_mattered: False if the learner gave one result on every seed, which proves nothing.
+        recommended: Whether it is better, or usually better, and no check is refuted.
     """
 
     outcome: Outcome
@@ -52,15 +49,15 @@ class Verdict(Struct, frozen=True, kw_only=True):
     checks: Checks
     against_constants: Interval | None
     rewards_mattered: bool
+    seeds_mattered: bool = True
     recommended: bool
     advice: str
 
 
 def reach_verdict(
     test: Pairs,
+    design: Design,
     *,
-    remedy: str,
-    look: int = 1,
     later: Pairs | None = None,
     constants: Pairs | None = None,
     mattered_before: bool = False,
@@ -69,85 +66,100 @@ def reach_verdict(
 
     Args:
         test: The schedule against the baseline, on at least two test seeds.
-        remedy: What would give ``MIN_SEEDS`` of them, such as "a budget of 200".
         later: The same on search seeds drawn after a search selected it.
         constants: The schedule against its own average.
         mattered_before: Whether the rewards changed any result before the test.
     """
-    alpha = ALPHA / 2 ** (look - 1)
-    count = len(test)
-    enough = count >= MIN_SEEDS
-    margin = mean_interval(test.margins, alpha)
-    outcome: Outcome = "inconclusive"
-    if enough and not margin.low <= 0 <= margin.high:
-        outcome = "better" if margin.low > 0 else "worse"
+    alpha, count, margin = design.alpha, len(test), design.margin(test)
+    is_pinned = test.differ and is_one_sample(test)
+    outcome = "inconclusive" if is_pinned else design.outcome(test)
     checks = Checks(
-        check_transfer(margin, enough),
-        check_clears(test, margin, alpha, enough),
+        check_transfer(margin, outcome),
+        check_clears(test, margin, alpha),
         check_persistence(later, alpha),
-    )
-    refuted = [name for name, check in structs.asdict(checks).items() if check.status == "refuted"]
-    failures = [n_failures(side) / count for side in test.sides]
-    mattered = mattered_before or any(
-        a.scores != b.scores for a, b in zip(*test.sides, strict=True)
+        check_failures(test, alpha),
     )
     clears = [share_interval(sum(side), count, alpha) for side in test.clears or ()]
-    control = mean_interval(constants.margins, alpha) if constants else None
-
-    if min(failures) == 1:
-        advice = "Every training failed, so nothing is known: no score was finite, or none in time."
-    elif not mattered:
-        advice = (
-            "The rewards never changed any result, so no gain is possible. That is nearly always "
-            "a wiring mistake: check that the learner reads its rewards anew in each generation."
-        )
-    else:
-        advice = _advice(outcome, margin, refuted)
-    if outcome == "better" and control and control.high < 0:
-        advice += " Its own average, held constant, did better still: try that with compare."
-    if not enough:
-        advice += f" An outcome needs {MIN_SEEDS} test seeds, not {count}: use {remedy}."
-    if look > 1:
-        advice += (
-            f" This is the run's verdict number {look}, so it uses α = {alpha:g}: "
-            "looking again and again finds false gains."
-        )
-    return Verdict(
+    verdict = Verdict(
         outcome=outcome,
         margin=margin.estimate,
         low=margin.low,
         high=margin.high,
         seeds=count,
         alpha=alpha,
-        look=look,
-        won=sum(each > 0 for each in test.margins) / count,
-        tied=test.margins.count(0) / count,
+        look=design.number,
+        won=test.n_won / count,
+        tied=(count - test.n_won - test.n_lost) / count,
         mean=fmean(test.objectives[0]),
         baseline_mean=fmean(test.objectives[1]),
         clears=clears[0] if clears else None,
         baseline_clears=clears[1] if clears else None,
-        failures=failures[0],
-        baseline_failures=failures[1],
+        failures=fmean(test.failures[0]),
+        baseline_failures=fmean(test.failures[1]),
         checks=checks,
-        against_constants=control,
-        rewards_mattered=mattered,
-        recommended=outcome == "better" and not refuted,
-        advice=advice,
+        against_constants=mean_interval(constants.margins, alpha) if constants else None,
+        rewards_mattered=mattered_before or test.differ,
+        seeds_mattered=not is_pinned,
+        recommended=outcome.endswith("better") and not _refuted(checks),
+        advice="",
     )
+    return structs.replace(verdict, advice=_advice(verdict, test) + _caveats(verdict, design))
 
 
-def _advice(outcome: Outcome, margin: Interval, refuted: list[str]) -> str:
-    if outcome == "better" and refuted:
+def _refuted(checks: Checks) -> list[str]:
+    return [name for name, check in structs.asdict(checks).items() if check.status == "refuted"]
+
+
+def _advice(verdict: Verdict, test: Pairs) -> str:
+    keep, count = "Keep the hand-tuned rewards", verdict.seeds
+    if min(verdict.failures, verdict.baseline_failures) == 1:
+        return "Every training failed, so nothing is known."
+    if not verdict.rewards_mattered:
         return (
-            f"It scores better, but fails the check on {' and '.join(refuted)}. "
-            "Keep the hand-tuned rewards until you know why."
+            "The rewards never changed any result, so no gain is possible. That is nearly always "
+            "a wiring mistake: check that the learner uses the rewards that it is given."
         )
-    if outcome == "better":
-        return f"Use it: it beats the hand-tuned rewards by at least {number(margin.low)}."
-    if outcome == "worse":
-        return f"Keep the hand-tuned rewards: it loses to them by at least {number(-margin.high)}."
-    caveat = "" if margin.seeds >= MIN_SEEDS else ", if so few seeds can be trusted"
+    if not verdict.seeds_mattered:
+        return PINNED_SEED
+    if verdict.checks.failures.status == "refuted":
+        return f"{keep}: it fails more often. In the test, {verdict.checks.failures.detail}."
+    match verdict.outcome:
+        case "better" | "usually better" if not verdict.recommended:
+            refuted = " and ".join(_refuted(verdict.checks))
+            return f"It is {verdict.outcome}, but fails the check on {refuted}. {keep} for now."
+        case "better":
+            return f"Use it: it beats the hand-tuned rewards by at least {number(verdict.low)}."
+        case "usually better":
+            most = share_interval(test.n_lost, count, verdict.alpha).high
+            return (
+                f"Use it: it won on {test.n_won} of {count} seeds. So few seeds cannot rule out "
+                f"that it loses on up to {most:.0%} of seeds, or that a rare collapse outweighs "
+                f"the gain; that takes {MIN_SEEDS}."
+            )
+        case "usually worse":
+            return f"{keep}: it lost to them on {test.n_lost} of {count} seeds."
+        case "worse":
+            return f"{keep}: it loses to them by at least {number(-verdict.high)}."
+    if count >= MIN_SEEDS:
+        ruled_out = number(max(verdict.high, 0))
+        return f"{keep} for now: no gain is shown. A gain above {ruled_out} is ruled out."
     return (
-        "Keep the hand-tuned rewards for now: no gain is shown. "
-        f"A gain above {number(max(margin.high, 0))} is ruled out{caveat}."
+        f"{keep} for now: it won on {test.n_won} of {count} seeds and lost on {test.n_lost}, "
+        "which luck could explain. So few seeds can show only a large gain."
     )
+
+
+def _caveats(verdict: Verdict, design: Design) -> str:
+    said, control = "", verdict.against_constants
+    if verdict.recommended and verdict.failures > verdict.baseline_failures:
+        said += f" Note that {verdict.checks.failures.detail}."
+    if verdict.outcome == "better" and control and control.high < 0:
+        said += " Its own average, held constant, did better still: try that with compare."
+    if verdict.seeds < design.fewest_seeds:
+        said += f" Any outcome needs at least {design.fewest_seeds} test seeds."
+    if verdict.look > 1:
+        said += (
+            f" This is the run's verdict number {verdict.look}, so it uses α = {verdict.alpha:g}: "
+            "looking again and again finds false gains."
+        )
+    return said

@@ -5,7 +5,7 @@ under its recorded rewards, and only if that gives the recorded scores. A user's
 """
 
 from ._notebook import result_html
-from ._replays import replay_of
-from ._report import PAGE, Report
+from ._report import Report
+from ._rerun import Rerun
 
-__all__ = ["PAGE", "Report", "replay_of", "result_html"]
+__all__ = ["Report", "Rerun", "result_html"]

@@ -1,18 +1,19 @@
 """Filling the page's template from a report."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from rewardsmith.runs import STUDY, Result
-from rewardsmith.tasks import BUILT_IN, SkylineTask, TabularAgent
-from rewardsmith.trial import TaskSpec
+from rewardsmith import _files
+from rewardsmith.envs import BUILT_IN, Section
+from rewardsmith.runs import STUDY
+from rewardsmith.schedules import Controller
+from rewardsmith.tasks import TaskSpec
 
 from . import _charts, _words
-from ._deaths import DeathMap
-from ._player import player
 from ._tables import Row
 from ._templates import TEMPLATES
 
@@ -41,8 +42,11 @@ def render(report: "Report") -> str:
         },
         reward_charts=_reward_charts(tables["schedule"], report.settings.task),
         agents=_agents(report),
-        network=_network(result) if result and not result.controller.timetable else None,
-        search=report.settings.search,
+        network=_network(result.controller)
+        if result and isinstance(result.controller, Controller)
+        else None,
+        search=result.search if result else report.settings.search,
+        kind=result and type(result.controller).__name__.lower(),
         study=_study(report.path / STUDY),
         is_built_in=report.settings.task.kind in BUILT_IN,
     )
@@ -58,39 +62,31 @@ def _reward_charts(rows: list[Row], spec: TaskSpec) -> dict[str, Markup]:
     return charts
 
 
-def _agents(report: "Report") -> dict[str, Any]:
+def _agents(report: "Report") -> Section | str:
     """Return what shows the two sides' agents, or the reason why nothing can."""
     try:
-        rerun = report.rerun
-        shown: dict[str, Any] = {"rerun": rerun}
-        if isinstance(rerun.task, SkylineTask):
-            replays = report.replays
-            deaths = DeathMap(rerun, rerun.task)
-            return shown | {"replays": replays, "player": player(replays), "deaths": deaths}
-        agents = rerun.agents()
+        return report.rerun.task.show_agents(report.rerun)
     except (ValueError, ImportError) as error:
-        return {"reason": str(error)}
-    if isinstance(agents["baseline"], TabularAgent):
-        return shown | {"panels": {side: agent.panels() for side, agent in agents.items()}}
-    return {"reason": "its task has no picture"}
+        return _words.without_folders(error)
 
 
-def _network(result: Result) -> Markup | None:
-    genome = result.controller.genome.pruned()
+def _network(controller: Controller) -> Markup | None:
+    genome = controller.genome.pruned()
     if genome.n_enabled > MAX_NETWORK_CONNECTIONS:
         return None
     names = [
         name if len(name) <= MAX_LABEL else f"{name[: MAX_LABEL - 1]}…"
-        for name in result.controller.rewards
+        for name in controller.rewards
     ]
     inputs = [*_words.SIGNALS, *(f"{name} now" for name in names)]
     return Markup(genome.to_svg(inputs, names))
 
 
-def _study(file: Path) -> dict[str, Any] | None:
-    """Return the run's file of settings, with its text unless a level makes that too long."""
-    if not file.is_file():
+def _study(file: Path) -> str | None:
+    """Return the text of the run's settings, which is empty if a level makes it too long."""
+    if file.is_symlink() or not file.is_file():
         return None
-    is_short = file.stat().st_size <= MAX_STUDY_BYTES
-    text = file.read_text(encoding="utf-8-sig", errors="replace") if is_short else None
-    return {"path": file, "text": text}
+    if file.stat().st_size <= MAX_STUDY_BYTES:
+        with suppress(ValueError):
+            return _words.without_folders(_files.read_text(file))
+    return ""

@@ -3,21 +3,17 @@
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rewardsmith import _files
-from rewardsmith.learners.skyline.drawing import Replay, write_gif
-from rewardsmith.runs import Result, Run
+from rewardsmith.runs import PAGE, Result, Run
 
-from ._replays import replays
 from ._rerun import Rerun
 from ._tables import Row, make_tables
 from ._words import score_name, seeds_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PAGE = "report.html"
 
 
 class Report:
@@ -68,14 +64,14 @@ class Report:
         """The run's task and median seed, for training both sides again."""
         return Rerun(self._concluded())
 
-    @cached_property
-    def replays(self) -> dict[str, Replay]:
+    @property
+    def replays(self) -> dict[str, Any]:
         """The controller's and the baseline's best runners on the median seed.
 
         Raises:
             ValueError: The run cannot be replayed; the message says why.
         """
-        return replays(self.rerun)
+        return self.rerun.replays
 
     def write_gif(self, path: str | os.PathLike[str], *, speed: int = 1, zoom: int = 1) -> None:
         """Write the replays side by side. Two runners that clear look alike, so it says when."""
@@ -83,7 +79,7 @@ class Report:
         for side, replay in self.replays.items():
             first = self.rerun.first_clear(side)
             captioned[side if first is None else f"{side} (first clear: gen {first})"] = replay
-        write_gif(Path(path), captioned, speed=speed, zoom=zoom)
+        self.rerun.task.write_gif(Path(path), captioned, speed, zoom)
 
     def _concluded(self) -> Result:
         if self.result is None:

@@ -1,13 +1,15 @@
 """Training both sides of a run again, to see what they learned."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
+from rewardsmith.envs import BUILT_IN
 from rewardsmith.runs import Result
-from rewardsmith.tasks import BUILT_IN
-from rewardsmith.trial import Table, Trial
+from rewardsmith.schedules import Table
+from rewardsmith.tasks import Trial
 
-from ._tables import SIDES, pairs
+from ._tables import SIDES, pairs, sides
 
 
 class Rerun:
@@ -23,20 +25,22 @@ class Rerun:
         ValueError: The task is not built in, or this release has other versions of its parts.
     """
 
+    sides = SIDES
+
     def __init__(self, result: Result) -> None:
         spec = result.settings.task
         if spec.kind not in BUILT_IN:
             raise ValueError("its task is not built in, and a report never runs a task's own code")
-        if difference := result.settings.other_version(BUILT_IN[spec.kind].versions):
+        if difference := result.settings.other_version(BUILT_IN[spec.kind].kind.versions):
             raise ValueError(f"it was {difference}")
         test = pairs(result)
-        self.task = BUILT_IN[spec.kind].restore(spec)
+        self.task = BUILT_IN[spec.kind].kind.restore(spec)
         self.seeds = result.sides.seeds
         self.margins = dict(zip(self.seeds, test.margins, strict=True))
         self.seed = sorted(self.seeds, key=self.margins.__getitem__)[(len(test) - 1) // 2]
         self._recorded = {
             (side, seed): training
-            for side, trainings in zip(SIDES, test.sides, strict=True)
+            for side, trainings in sides(result).items()
             for seed, training in zip(self.seeds, trainings, strict=True)
         }
 
@@ -62,11 +66,16 @@ class Rerun:
                     f"the {side}'s training on seed {trial.seed} does not give its recorded scores"
                 )
 
+    @cached_property
     def agents(self) -> dict[str, Any]:
-        """Return what each side learned on ``seed``."""
+        """What each side learned on ``seed``."""
         agents = {}
         for side in SIDES:
             trials = self.trials(side, [self.seed])
             (agents[side],) = self.task.learn(trials)
             self.check(side, trials)
         return agents
+
+    @cached_property
+    def replays(self) -> dict[str, Any]:
+        return {side: self.task.replay(self.seed, agent) for side, agent in self.agents.items()}

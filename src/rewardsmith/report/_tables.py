@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
 from statistics import fmean
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from rewardsmith.envs import BUILT_IN
 from rewardsmith.evidence import ALPHA, Interval, Pairs, mean_interval, share_interval
 from rewardsmith.runs import Result
 from rewardsmith.search import MetaGenStats
-from rewardsmith.trial import TaskSpec, Training
-
-from ._words import is_skyline
+from rewardsmith.tasks import TaskSpec, TrialResult
 
 Row: TypeAlias = dict[str, Any]
 
@@ -29,6 +27,10 @@ def make_tables(stats: Sequence[MetaGenStats], result: Result | None) -> dict[st
     return tables | {"search": list(search(stats))}
 
 
+def sides(result: Result) -> dict[str, list[TrialResult]]:
+    return dict(zip(SIDES, (result.sides.controller, result.sides.baseline), strict=True))
+
+
 def pairs(result: Result) -> Pairs:
     sign = 1 if result.settings.task.direction == "max" else -1
     return Pairs(result.sides.controller, result.sides.baseline, sign)
@@ -36,7 +38,7 @@ def pairs(result: Result) -> Pairs:
 
 def learning(result: Result) -> Iterator[Row]:
     """The mean score by generation, with its 95% interval if the run has a test."""
-    for side, trainings in zip(SIDES, pairs(result).sides, strict=True):
+    for side, trainings in sides(result).items():
         curves = [_curve(each, result.settings.task) for each in trainings]
         measured = {at for curve in curves for at, score in enumerate(curve) if score is not None}
         for at in _sample(measured):
@@ -57,7 +59,7 @@ def clears(result: Result) -> Iterator[Row]:
     test = pairs(result)
     if result.verdict is None or test.clears is None:
         return
-    for side, trainings in zip(SIDES, test.sides, strict=True):
+    for side, trainings in sides(result).items():
         firsts = [first for each in trainings if (first := each.first_clear) is not None]
         for at in _sample(range(result.settings.task.generations)):
             share = share_interval(sum(first <= at for first in firsts), len(test), ALPHA)
@@ -104,11 +106,13 @@ def search(stats: Sequence[MetaGenStats]) -> Iterator[Row]:
         }
 
 
-def _curve(training: Training, spec: TaskSpec) -> Sequence[float | None]:
-    """Return what the objective reads, which in Skyline Run is the furthest distance so far."""
-    if is_skyline(spec):
-        return list(accumulate((score or 0.0 for score in training.scores), max))
-    return training.scores
+def _curve(training: TrialResult, spec: TaskSpec) -> Sequence[float | None]:
+    """Return the scores as the objective reads them."""
+    return (
+        BUILT_IN[spec.kind].kind.curve(training.scores)
+        if spec.kind in BUILT_IN
+        else training.scores
+    )
 
 
 def _sample(generations: Iterable[int]) -> list[int]:

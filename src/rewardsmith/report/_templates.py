@@ -1,7 +1,6 @@
 """The templates, which escape all that they are given unless it is ``Markup``."""
 
 import json
-import shlex
 from functools import partial
 
 import jinja2
@@ -12,7 +11,9 @@ from rewardsmith.evidence import number, span
 from . import _words
 
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
+    loader=jinja2.ChoiceLoader(
+        [jinja2.PackageLoader(__package__), jinja2.PackageLoader("rewardsmith", "envs")]
+    ),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
@@ -25,7 +26,6 @@ TEMPLATES.filters.update(
     span=span,
     count="{:,}".format,
     percent="{:.0%}".format,
-    shell=lambda path: shlex.quote(str(path)),
     pasteable=partial(json.dumps, indent=4, ensure_ascii=False),
     fields=structs.asdict,
 )

@@ -1,9 +1,11 @@
 """What a run's numbers are called, and its verdict as a sentence."""
 
+import re
+
+from rewardsmith.envs import BUILT_IN
 from rewardsmith.evidence import number
-from rewardsmith.learners.skyline import LevelPool
 from rewardsmith.runs import Result
-from rewardsmith.trial import TaskSpec
+from rewardsmith.tasks import TaskSpec
 
 SIGNALS = (  # a controller's first inputs
     "time through training",
@@ -15,32 +17,26 @@ SIGNALS = (  # a controller's first inputs
     "failures",
     "diversity",
 )
-SCORES = {
-    "hungry-thirsty": "Steps not hungry in a generation",
-    "shaping-grid": "Mean steps to the goal",
-}
+# The folders of an absolute path, on any system.
+FOLDERS = re.compile(r"""(?<![\w.:/\\])(?:~?/|[A-Za-z]:[\\/]|\\\\)(?:[^/\\\n"']*[/\\])+""")
 
 
-def is_skyline(spec: TaskSpec) -> bool:
-    """Whether the task is Skyline Run, on whichever NEAT."""
-    return spec.kind.startswith("skyline")
-
-
-def level_name(spec: TaskSpec) -> str:
-    return LevelPool.from_options(spec.options).name
+def without_folders(text: object) -> str:
+    """A page is for sharing, and a path tells of its owner and their machine."""
+    return FOLDERS.sub("…/", str(text))
 
 
 def task_name(spec: TaskSpec) -> str:
-    if is_skyline(spec):
-        return f"Skyline Run, {level_name(spec)}"
+    if spec.kind in BUILT_IN:
+        return without_folders(BUILT_IN[spec.kind].kind.title(spec))
     return str(spec.options.get("train", spec.kind))
 
 
 def score_name(spec: TaskSpec) -> str:
-    if is_skyline(spec):
-        return "Furthest distance so far, in pixels"
+    if spec.kind in BUILT_IN:
+        return BUILT_IN[spec.kind].kind.score_name
     better = "higher" if spec.direction == "max" else "lower"
-    return f"{SCORES.get(spec.kind, 'The score that the learner reports')}; {better} is better"
+    return f"The score that the learner reports; {better} is better"
 
 
 def seeds_name(result: Result) -> str:
@@ -57,9 +53,15 @@ def headline(result: Result | None) -> str:
     scores = f"{number(verdict.mean)} against {number(verdict.baseline_mean)}"
     if result.settings.task.direction == "min":
         scores += ", where lower is better"
-    answer = "set of constants" if result.settings.search == "constants" else "schedule"
-    return {
-        "better": f"The evolved {answer} beats the hand-tuned rewards, scoring {scores}.",
-        "worse": f"The evolved {answer} loses to the hand-tuned rewards, scoring {scores}.",
-        "inconclusive": f"The test cannot tell the evolved {answer} from the hand-tuned rewards.",
-    }[verdict.outcome]
+    answer = "set of constants" if result.controller.is_constant else "schedule"
+    said = {
+        "better": "beats",
+        "usually better": "usually beats",
+        "usually worse": "usually loses to",
+        "worse": "loses to",
+    }
+    if verdict.outcome not in said:
+        return f"The test cannot tell the new {answer} from the hand-tuned rewards."
+    if verdict.outcome.endswith("better") and not verdict.recommended:
+        return f"The new {answer} scores {scores}, but fails a check."
+    return f"The new {answer} {said[verdict.outcome]} the hand-tuned rewards, scoring {scores}."

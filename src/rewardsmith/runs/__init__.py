@@ -1,30 +1,36 @@
-"""Runs: starting a search, keeping it in a folder, and reading, resuming and verifying it.
+"""Runs: ``evolve`` and ``compare``, and keeping, reading, resuming and verifying what they do.
 
 A search is a function of its seed and its trainings. So a run stores trainings, not the search's
 state, and resuming replays the search over them until it reaches one that is missing.
 """
 
-from ._evolve import evolve, resume
-from ._format import CONTROLLER, DATABASE, Candidate, Entry, Settings, Stage
+from ._compare import compare
+from ._database import DATABASE
+from ._evolve import evolve
+from ._folder import PAGE, REPLAY
+from ._format import CONTROLLER, Candidate, Entry, Settings
+from ._notes import plain_zeros
 from ._reader import Run
 from ._result import Result
-from ._sides import Sides
+from ._resume import resume
 from ._study_file import STUDY, StudyFile
 from ._verify import verify
 
 __all__ = [
     "CONTROLLER",
     "DATABASE",
+    "PAGE",
+    "REPLAY",
     "STUDY",
     "Candidate",
     "Entry",
     "Result",
     "Run",
     "Settings",
-    "Sides",
-    "Stage",
     "StudyFile",
+    "compare",
     "evolve",
+    "plain_zeros",
     "resume",
     "verify",
 ]

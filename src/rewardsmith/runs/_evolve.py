@@ -1,41 +1,32 @@
-"""Starting a run, and taking one up again."""
+"""Searching for a task's rewards."""
 
-import os
-import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from importlib.metadata import version
-from pathlib import Path
-from typing import Literal, overload
+from typing import Any, Literal, overload
 
 from msgspec import structs
 
 from rewardsmith import _checks
+from rewardsmith._files import PathLike
+from rewardsmith.execution import ExecutionOptions
 from rewardsmith.search import (
     DEFAULT_SEARCH,
+    MAX_BUDGET,
     MIN_BUDGET,
-    SEARCH_VERSION,
+    SEARCHES,
+    SMOKE,
     SMOKE_PLAN,
     Observer,
     Plan,
-    Study,
-    make_plan,
-    plan_for,
+    Stage,
 )
-from rewardsmith.tasks import current_versions, find_task, restore_task
-from rewardsmith.trial import BaseTask
+from rewardsmith.tasks import BaseTask
 
-from ._format import Settings, Stage
-from ._reader import Run
+from ._format import Settings
 from ._result import Result
-from ._sides import Keeper
+from ._start import start
 from ._study_file import StudyFile
-from ._venue import Venue
-from ._writer import Writer, created, locked
 
-PathLike = str | os.PathLike[str]
-
-SMOKE = "smoke"
 SMOKE_PILOT_SEEDS = 3
 
 
@@ -97,132 +88,35 @@ def evolve(
 
     Raises:
         ValueError: A setting is wrong, or ``out`` already holds a run.
-        LearnerError: The user's learner raised an exception. Finished trainings stay in ``out``.
+        LearnerError: The baseline cannot finish, or most trainings raise. Those that finished
+            stay in ``out``.
     """
     if not isinstance(task, BaseTask):
         raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
     if all(reward.is_fixed for reward in task.rewards.values()):
         raise ValueError("no reward can move: each is a plain 0 or has low == high")
-    venue = Venue(workers, device, cluster, executor)
+    options = ExecutionOptions(workers, device, cluster, executor)
     seed = _checks.seed(seed)
-    name = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
-    given = task
-    needs_pilot = task.scale(seed) is None
-    if name != SMOKE:
-        total = task.presets[name] if budget is None else budget
-        plan = make_plan(total, needs_pilot=needs_pilot)
-    elif budget is None:
-        task = task.for_smoke()
-        plan = structs.replace(SMOKE_PLAN, pilot_seeds=SMOKE_PILOT_SEEDS * needs_pilot)
-        total = plan.trainings
-    else:
-        raise ValueError("the smoke preset has a fixed size, so it takes no budget")
-    plan = plan_for(search, task, plan)
+    preset = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
+    stage = _first_stage(task, preset, budget, search)
     if dry_run:
-        return plan
-
-    task = venue.admit(task)
-    stage = Stage(int(total), plan)
-    sized_by = name if budget is None else None
-    settings = Settings(task.spec(), seed, sized_by, SEARCH_VERSION, version("rewardsmith"), search)
-    if out is None:
-        with venue.opened() as venue:
-            start, keeper = time.perf_counter(), Keeper()
-            study = conduct(task, settings, [stage], venue, [keeper, *observers])
-            seconds = time.perf_counter() - start
-        return Result.of(
-            study.conclusions[-1], study.stats, seconds, settings, None, keeper.entries
-        )
-    size = {"preset": name} if budget is None else {"budget": stage.budget}
-    file = StudyFile.of(given, seed=seed, search=search, workers=workers and int(workers), **size)
-    with (
-        venue.opened() as venue,
-        created(Path(out), settings, stage, file.to_bytes()),
-        Run(out) as run,
-    ):
-        return _carry_on(run, task, None, venue, observers)
+        return stage.plan
+    size: dict[str, Any] = {"preset": preset} if budget is None else {"budget": stage.budget}
+    study = StudyFile.of(task, seed=seed, search=search, workers=workers and int(workers), **size)
+    task = options.place(task.for_smoke() if preset == SMOKE else task)
+    settings = Settings.of(task, seed, size.get("preset"), search=stage.plan.search)
+    return start(task, settings, stage, options, observers, out, study)
 
 
-def resume(
-    path: PathLike,
-    *,
-    task: BaseTask | str | None = None,
-    budget: int | None = None,
-    workers: int | None = None,
-    device: str = "cpu",
-    cluster: str | None = None,
-    executor: Executor | None = None,
-    observers: Sequence[Observer] = (),
-) -> Result:
-    """Finish an interrupted run, with the bytes that it would have had.
-
-    Args:
-        task: The run's task, or its ``FILE.py:NAME``, if it was made in Python or has moved.
-        budget: A larger total to extend the run to. It searches on and is tested on new seeds.
-
-    Raises:
-        ValueError: The run is damaged, in use, or from other versions, or the task has changed.
-    """
-    venue = Venue(workers, device, cluster, executor)
-    with Run(path) as run:
-        run.check()
-        with locked(run.path), venue.opened() as venue:
-            admitted = venue.admit(task_of(run, task))
-            return _carry_on(run, admitted, _extension(run, admitted, budget), venue, observers)
-
-
-def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
-    """Return the task that will repeat a run's trainings."""
-    settings = run.settings
-    settings.check_versions(current_versions(settings.task.kind))
-    if isinstance(given, str):
-        given = find_task(given).with_rewards(settings.task.rewards)
-    task = given or restore_task(settings.task)
-    if settings.preset == SMOKE:
-        task = task.for_smoke()
-    settings.check_task(task)
-    return task
-
-
-def conduct(
-    task: BaseTask,
-    settings: Settings,
-    stages: Sequence[Stage],
-    venue: Venue,
-    observers: Sequence[Observer],
-    folder: Path | None = None,
-) -> Study:
-    for observer in observers:
-        observer.planned([stage.plan for stage in stages])
-    with venue.lab(task, observers, folder) as lab:
-        study = Study(lab, settings.seed, observers, settings.search)
-        for stage in stages:
-            study.run_stage(stage.plan, stage.budget)
-    return study
-
-
-def _extension(run: Run, task: BaseTask, budget: int | None) -> Stage | None:
-    last = run.stages[-1]
-    if budget is None or _checks.whole("budget", budget, 1, 2**62) == last.budget:
-        return None
-    if budget < last.budget + MIN_BUDGET:
-        raise ValueError(
-            f"the run's budget is already {last.budget:,}, and the new one is a total: "
-            f"it must be at least {last.budget + MIN_BUDGET:,}, not {budget:,}"
-        )
-    plan = make_plan(budget - last.budget, needs_pilot=False, earlier=last.plan)
-    return Stage(int(budget), plan_for(run.settings.search, task, plan, last.plan))
-
-
-def _carry_on(
-    run: Run,
-    task: BaseTask,
-    extension: Stage | None,
-    venue: Venue,
-    observers: Sequence[Observer],
-) -> Result:
-    with Writer(run) as writer:
-        if extension:
-            writer.add_stage(extension)
-        conduct(task, run.settings, run.stages, venue, [writer, *observers], run.path / "trials")
-    return run.result()
+def _first_stage(task: BaseTask, preset: str, budget: int | None, search: str) -> Stage:
+    kind = SEARCHES[_checks.choice("search", search, SEARCHES)]
+    if preset != SMOKE:
+        total = task.presets[preset] if budget is None else budget
+        total = _checks.whole("budget", total, MIN_BUDGET, MAX_BUDGET)
+        return Stage(total, kind.plan(task, total))
+    if budget is not None:
+        raise ValueError("the smoke preset has a fixed size, so it takes no budget")
+    kind.plan(task, MIN_BUDGET)  # refuses a task that the search cannot work on
+    pilots = SMOKE_PILOT_SEEDS * (task.scale(0) is None)
+    plan = structs.replace(SMOKE_PLAN, search=kind.name, pilot_seeds=pilots)
+    return Stage(plan.trainings, plan)

@@ -3,20 +3,22 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from itertools import chain
+from itertools import takewhile
 from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
 
-from rewardsmith.search import Conclusion, MetaGenStats
+from rewardsmith.search import PILOT, Conclusion, MetaGenStats, Stage, ignored_seed, standing_among
 
-from . import _findings, _format
-from ._format import Candidate, Entry, Settings, Stage
+from . import _database
+from ._format import Candidate, Edit, Entry, Settings
+from ._migration import Format1
 from ._result import Result
 
 Record = TypeVar("Record")
 
+MAX_PILOTS = 50
 PAGE = 1000  # records read at once: a reader holds up the writer only while it fetches these
 
 
@@ -33,9 +35,12 @@ class Run:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         given = Path(path)
-        self.path = given.parent if given.name == _format.DATABASE else given
-        self._file = self.path / _format.DATABASE
-        self._database = _format.connect(self._file)
+        self.path = given.parent if given.name == _database.DATABASE else given
+        self.folder = self.path.absolute()  # for a learner may change the working folder
+        self._file = self.path / _database.DATABASE
+        self._connection, version = _database.connect(self._file)
+        self._tables = _database.FORMAT_1_TABLES if version == 1 else _database.TABLES
+        self._migration = Format1(self.bodies) if version == 1 else None
         try:
             self.settings = self._first("settings", Settings)
             self._first("stages", Stage)
@@ -51,7 +56,7 @@ class Run:
 
     def close(self) -> None:
         """Let go of the run's file."""
-        self._database.close()
+        self._connection.close()
 
     @property
     def stages(self) -> list[Stage]:
@@ -76,14 +81,13 @@ class Run:
     @property
     def seconds(self) -> float:
         """The wall time that the run has had so far."""
-        total = _format.TOTAL_SECONDS
+        total = _database.TOTAL_SECONDS
         return dict(self.records("seconds", float, total, total + 1)).get(total, 0.0)
 
     @property
     def ignored_seed(self) -> bool:
         """Whether its learner was found not to follow its seed."""
-        pilots = self.trainings(0, self.stages[0].plan.pilot_seeds)
-        return _findings.ignored_seed(entry for _, entry in pilots)
+        return ignored_seed((x.candidate, x.seed, x.training) for x in self._pilots())
 
     @property
     def is_repeatable(self) -> bool:
@@ -91,7 +95,7 @@ class Run:
         return self.settings.task.deterministic and not self.ignored_seed
 
     def candidates(self) -> Iterator[tuple[int, Candidate]]:
-        """Yield the controllers that the search proposed, with their numbers."""
+        """Yield the schedules that the search proposed, with their numbers."""
         return self.records("candidates", Candidate)
 
     def trainings(self, first: int = 0, stop: int = 2**62) -> Iterator[tuple[int, Entry]]:
@@ -99,49 +103,52 @@ class Run:
         return self.records("trainings", Entry, first, stop)
 
     def result(self) -> Result:
-        """Return the result of the last stage that ended."""
-        if not (conclusions := self.conclusions):
+        """Return the run's answer, as of the last stage that ended."""
+        conclusions = self.conclusions
+        if not (answer := standing_among(conclusions)):
             raise ValueError(f"the run in {self.path} has not finished; resume it")
-        end, costs = conclusions[-1], self.stages[len(conclusions) - 1].plan.costs
-        n_pilots = self.stages[0].plan.pilot_seeds
-        first = conclusions[-2].trainings if len(conclusions) > 1 else n_pilots
-        if end.verdict:  # the search's own trainings are many, and not needed
-            after_search = sum(costs.values()) - costs["pilot"] - costs["search"]
-            first = max(first, end.trainings - after_search)
-        numbered = chain(self.trainings(0, n_pilots), self.trainings(first, end.trainings))
-        entries = [entry for _, entry in numbered]
-        return Result.of(end, self.stats, self.seconds, self.settings, self.path, entries)
+        shown = [entry for _, entry in self.trainings(answer.first_shown, answer.trainings)]
+        edits = [edit for _, edit in self.records("edits", Edit)]
+        known = self.stats, self.seconds, self.settings, self.path
+        return Result.of(conclusions, *known, self._pilots(), shown, edits)
 
     def check(self) -> None:
         """Read the whole file, and raise a ``ValueError`` if any of it is damaged."""
-        with _format.reading(self._file):
-            (problem,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
+        with _database.reading(self._file):
+            (problem,) = self._connection.execute("PRAGMA quick_check(1)").fetchone()
             if problem != "ok":
                 raise sqlite3.DatabaseError(problem)
-        for table in _format.TABLES:
+        for table in self._tables:
             for _ in self.bodies(table):
                 pass
 
     def records(
         self, table: str, kind: type[Record], first: int = -1, stop: int = 2**62
     ) -> Iterator[tuple[int, Record]]:
-        with _format.reading(self._file):
+        with _database.reading(self._file):
             for number, body in self.bodies(table, first, stop):
-                yield number, msgspec.json.decode(body, type=kind)
+                current = self._migration.upgraded(table, number, body) if self._migration else body
+                yield number, msgspec.json.decode(current, type=kind)
 
     def bodies(self, table: str, first: int = -1, stop: int = 2**62) -> Iterator[tuple[int, str]]:
         """Yield a table's records from ``first`` and before ``stop``, as checked JSON."""
+        if table not in self._tables:
+            return
         query = f"SELECT * FROM {table} WHERE number >= ? AND number < ? ORDER BY 1 LIMIT {PAGE}"
-        with _format.reading(self._file):
-            while rows := self._database.execute(query, (first, stop)).fetchall():
+        with _database.reading(self._file):
+            while rows := self._connection.execute(query, (first, stop)).fetchall():
                 for number, body, checksum in rows:
-                    sound = isinstance(body, str) and _format.checksum(number, body) == checksum
+                    sound = isinstance(body, str) and _database.checksum(number, body) == checksum
                     if not sound or number < first:
                         raise sqlite3.DatabaseError(
                             f"record {number} of {table} fails its checksum"
                         )
                     yield number, body
                     first = number + 1
+
+    def _pilots(self) -> list[Entry]:
+        entries = (entry for _, entry in self.trainings(0, MAX_PILOTS))
+        return list(takewhile(lambda entry: entry.phase == PILOT, entries))
 
     def _first(self, table: str, kind: type[Record]) -> Record:
         for _, record in self.records(table, kind, 0, 1):

@@ -14,9 +14,10 @@ import msgspec
 from msgspec import structs
 
 from rewardsmith import _checks, _files
+from rewardsmith.envs import BUILT_IN
+from rewardsmith.schedules import Reward
 from rewardsmith.search import DEFAULT_SEARCH
-from rewardsmith.tasks import BUILT_IN
-from rewardsmith.trial import BaseTask, Reward
+from rewardsmith.tasks import BaseTask
 
 from ._typed import Keyword, convert_all, keywords_of
 
@@ -100,7 +101,7 @@ class StudyFile:
 
 def note_extension(folder: Path, budget: int) -> None:
     """Add an extension to a run's file, if the run has one."""
-    if (file := folder / STUDY).exists():
+    if (file := folder / STUDY).exists() and not file.is_symlink():
         addition = f"\n[[extensions]]\nbudget = {budget}\n"
         _files.replace(file, _files.read_bytes(file) + addition.encode())
 

@@ -2,20 +2,23 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import Any
 
+from rewardsmith._files import PathLike
+from rewardsmith.envs import BUILT_IN, current_versions
+from rewardsmith.execution import ExecutionOptions, Finished, Job
+from rewardsmith.schedules import Schedule
 from rewardsmith.search import Observer
-from rewardsmith.tasks import current_versions
-from rewardsmith.trial import BaseTask, Controller, Job, Training
+from rewardsmith.tasks import BaseTask
 
-from . import _format
-from ._evolve import PathLike, conduct, task_of
+from ._format import CONTROLLER
+from ._loop import run_experiment
 from ._reader import Run
-from ._recorder import Recorder
-from ._replay import StoredTask
-from ._venue import Venue
+from ._resume import task_of
+from ._store import Record, RunStore
+from ._stored_task import StoredTask
 
 RECORD_NAMES = {
     "candidates": "candidate",
@@ -30,7 +33,7 @@ class _StopError(Exception):
     """Ends the recomputation, with the first difference if there is one."""
 
 
-class _Comparer(Recorder):
+class _Verifier(RunStore):
     """Compares each record, and hands back as stored the trainings that cannot be repeated."""
 
     def __init__(self, run: Run, task: BaseTask) -> None:
@@ -40,22 +43,26 @@ class _Comparer(Recorder):
         # Counted now, because a run that is still going grows as it is checked.
         self.n_left = {table: sum(1 for _ in run.bodies(table)) for table in RECORD_NAMES}
 
-    def recall(self, first: int, jobs: Sequence[Job]) -> Mapping[int, Training]:
+    def stored(self, jobs: Sequence[Job]) -> Finished:
         self._stop_at_the_end()
-        stored = dict(self._run.trainings(first, first + len(jobs)))
+        stored = super().stored(jobs)
         if not isinstance(self._task, StoredTask):
-            return {at: each.training for at, each in stored.items() if each.training.timed_out}
-        for number in range(first, first + len(jobs)):
-            if number not in stored:
-                raise _StopError(f"training {number} is missing" if self._is_finished else "")
-        return {at: self._task.judged_again(each.training) for at, each in stored.items()}
+            unrepeatable = [each for each in stored if each[1].timed_out or each[1].error]
+            return stored if unrepeatable and jobs[0].segment else unrepeatable
+        for number in sorted({job.number for job in jobs} - {job.number for job, _ in stored}):
+            raise _StopError(f"training {number} is missing" if self._is_finished else "")
+        return [(job, self._task.judged_again(result)) for job, result in stored]
 
-    def trained(self, number: int, job: Job, training: Training, recalled: bool) -> None:
-        super().trained(number, job, training, recalled=False)  # so that it is compared too
+    def trained(self, finished: Finished, recalled: bool) -> None:
+        self.put(self.records_of(finished))
 
-    def take(self, table: str, number: int, body: str) -> None:
+    def put(self, records: Sequence[Record]) -> None:
+        for record in records:
+            self._compare(*record)
+
+    def _compare(self, table: str, number: int, body: str) -> None:
         name = f"{RECORD_NAMES[table]} {number}"
-        stored = dict(self._run.bodies(table, number, number + 1)).get(number)
+        stored = dict(self.run.bodies(table, number, number + 1)).get(number)
         if stored is None:
             if self._is_finished:
                 raise _StopError(f"{name} is missing")
@@ -93,8 +100,7 @@ def _difference(stored: Any, fresh: Any, path: str) -> str | None:
 def _task_to_check(run: Run, given: BaseTask | str | None) -> BaseTask:
     if run.is_repeatable:
         return task_of(run, given)
-    has_own_scale = not run.stages[0].plan.pilot_seeds
-    if given or has_own_scale:
+    if given or run.settings.task.kind in BUILT_IN:
         return StoredTask(run, task_of(run, given))
     run.settings.check_versions(current_versions(run.settings.task.kind))
     return StoredTask(run, None)
@@ -120,19 +126,19 @@ def verify(
     Raises:
         ValueError: The run is damaged or from other versions, or the task has changed.
     """
-    venue = Venue(workers, device, cluster, executor)
-    with Run(path) as run, venue.opened() as venue:
+    options = ExecutionOptions(workers, device, cluster, executor)
+    with Run(path) as run, options.connected() as options:
         run.check()
-        task, is_finished = venue.admit(_task_to_check(run, task)), run.is_finished
-        comparer = _Comparer(run, task)
+        task, is_finished = options.place(_task_to_check(run, task)), run.is_finished
+        verifier = _Verifier(run, task)
         try:
-            conduct(task, run.settings, run.stages, venue, [comparer, *observers])
+            run_experiment(task, run.settings, run.stages, verifier, options, observers)
         except _StopError as stop:
             return str(stop) or None
-        for table, n_left in comparer.n_left.items():
+        for table, n_left in verifier.n_left.items():
             if n_left > 0:
                 return f"the run holds {n_left} more {table} than its settings give"
-        file = run.path / _format.CONTROLLER
-        if is_finished and file.exists() and Controller.load(file) != run.result().controller:
+        file = run.folder / CONTROLLER
+        if is_finished and file.exists() and Schedule.load(file) != run.result().controller:
             return f"{file.name} is not the controller that the run picked"
     return None

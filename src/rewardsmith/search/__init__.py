@@ -1,28 +1,45 @@
-"""The outer loop: a search proposes controllers, validation picks one, and a test judges it."""
+"""Proposing: a search finds candidates, validation picks one, and a test judges it.
 
-from ._observer import Observer, Timetable
-from ._plan import MIN_BUDGET, SMOKE_PLAN, VERDICT_BUDGET, Plan, make_plan, plan_to_pick
-from ._records import Conclusion, MetaGenStats
-from ._searches import DEFAULT_SEARCH, SEARCHES, advice_for, plan_for
-from ._study import Study
+Nothing here trains. An ``Experiment`` is asked for a round of jobs, and is told their results.
+"""
+
+from ._experiment import Experiment
+from ._observer import Observer
+from ._pilot import PILOT, ignored_seed
+from ._plan import (
+    COMPARE,
+    MAX_BUDGET,
+    MIN_BUDGET,
+    SMOKE,
+    SMOKE_PLAN,
+    VERDICT_BUDGET,
+    Plan,
+    Stage,
+    plan_comparison,
+)
+from ._records import Conclusion, MetaGenStats, standing_among
+from ._searches import DEFAULT_SEARCH, SEARCHES
 
 __all__ = [
+    "COMPARE",
     "DEFAULT_SEARCH",
+    "MAX_BUDGET",
     "MIN_BUDGET",
+    "PILOT",
     "SEARCHES",
     "SEARCH_VERSION",
+    "SMOKE",
     "SMOKE_PLAN",
     "VERDICT_BUDGET",
     "Conclusion",
+    "Experiment",
     "MetaGenStats",
     "Observer",
     "Plan",
-    "Study",
-    "Timetable",
-    "advice_for",
-    "make_plan",
-    "plan_for",
-    "plan_to_pick",
+    "Stage",
+    "ignored_seed",
+    "plan_comparison",
+    "standing_among",
 ]
 
-SEARCH_VERSION = 2  # raised by any change to the bytes of a search or of a trial's steering
+SEARCH_VERSION = 3  # raised by any change to the bytes of a search or of a trial's steering

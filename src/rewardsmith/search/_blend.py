@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from msgspec import structs
 
-from rewardsmith.learners.neat import Connection, Genome
+from rewardsmith.neat import Connection, Genome
 
 
 class Blend:

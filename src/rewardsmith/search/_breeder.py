@@ -5,16 +5,18 @@ from collections.abc import Mapping
 
 from msgspec import structs
 
-from rewardsmith.learners.neat import Choice, Genome, Neat, NeatConfig, Trait
-from rewardsmith.trial import N_SIGNALS, BaseTask, hash_seed
+from rewardsmith.neat import Choice, Genome, Neat, NeatConfig, Trait
+from rewardsmith.schedules import N_SIGNALS
+from rewardsmith.tasks import BaseTask, hash_seed
 
+from ._acquisition import REMEMBERED_RACES, Guide
 from ._blend import Blend
-from ._guide import REMEMBERED_RACES, Guide
 from ._plan import Plan
 from ._race import Race
 
 BREEDING_KEY = 0xB4EED
 BLENDED_LEADERS = 4
+MOST_FULLY_CONNECTED = 8  # rewards; with more, a genome would grow as their square
 
 
 def controller_config(n_rewards: int, population: int) -> NeatConfig:
@@ -68,6 +70,8 @@ class Breeder:
     def __init__(self, task: BaseTask, population: int, seed: int) -> None:
         config = controller_config(len(task.rewards), population)
         self.neat = Neat(config, seed=hash_seed(seed, BREEDING_KEY))
+        if len(task.rewards) > MOST_FULLY_CONNECTED:
+            self.neat.amend(dict(enumerate(map(_without_cross_connections, self.neat.ask()))))
         self._guide = Guide(task, seed)
         self._mutants: list[int] = []  # their places in the generation
         self._mutant_share = 1 / 2
@@ -94,7 +98,7 @@ class Breeder:
         leaders = race.ranking[: len(race.entrants) // 4]
         self._leaders.append([genomes[each] for each in leaders])
         if not plan.is_smoke:
-            mutants = {race.entrants[at] for at in self._mutants}
+            mutants = {list(race.entrants)[at] for at in self._mutants}
             self._guide.learn(race, genomes, leaders, mutants)
             # Mutants get more places where they lead, as where a controller must react to progress.
             led = len(mutants.intersection(leaders)) / len(leaders)
@@ -113,3 +117,13 @@ class Breeder:
         bare = structs.replace(average, nodes=average.nodes[: average.n_outputs], connections=())
         choices = (average, settled), (bare, 1), (average, 1), (bare, settled)
         return [self._guide.settle(*each) for each in choices]
+
+
+def _without_cross_connections(genome: Genome) -> Genome:
+    """Let each output read the signals of progress and its own last answer, but no other's."""
+    kept = (
+        x
+        for x in genome.connections
+        if x.source >= -N_SIGNALS or -1 - x.source == N_SIGNALS + x.target
+    )
+    return structs.replace(genome, connections=tuple(kept))

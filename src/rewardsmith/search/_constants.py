@@ -1,19 +1,19 @@
 """CMA-ES over rewards that stay the same through a training."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rewardsmith.trial import Controller, Lab, Scale, Training, as_schedule, hash_seed
+from rewardsmith.schedules import Constants, Schedule, rewards_at
+from rewardsmith.tasks import BaseTask, hash_seed
 
-from ._observer import Timetable
-from ._proposals import Proposals
-from ._race import BASELINE
-from ._timetables import Entrants, TimetableSearch, clipped, mean_timetable
-
-Point: TypeAlias = NDArray[np.float64]  # the answers that can move
+from ._base import Search
+from ._context import Context, Step
+from ._pilot import Pilot
+from ._plan import MAX_VALIDATION_SEEDS, Plan, Rung
+from ._race import Race, run_race
 
 SAMPLING_KEY = 0xC3AE5
 FIRST_DEVIATION = 0.3  # of the answers, which run from -1 to 1
@@ -21,70 +21,65 @@ EXCESS_PENALTY = 0.3  # on a sample's squared distance from the ranges; ranks ru
 LEAST_SPREAD = 0.01  # of a population's answers, below which noise hides all differences
 
 
-class Constants(TimetableSearch):
-    """A sample beyond a range trains on its bound, which can therefore win.
+class ConstantsSearch(Search):
+    """A sample beyond a range trains on its bound, which can therefore win."""
 
-    CMA-ES is told of the sample as it was drawn: clipped ones can make its step size explode.
-    """
+    name = "constants"
 
-    def __init__(
-        self, lab: Lab, scale: Scale, population: int, seed: int, proposals: Proposals
-    ) -> None:
-        super().__init__(lab, scale, population, seed, proposals)
-        self._movable = [at for at, (low, high) in enumerate(self._ranges) if low < high]
-        self._centres: list[Timetable] = []  # its mean, after each meta-generation
-        self._points: dict[int, Point] = {}  # this meta-generation's, by candidate
-        self._start(np.zeros(len(self._movable)), population)
+    def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
+        super().__init__(context, plan, pilot)
+        reach = np.array([each.reach for each in self.task.rewards.values()])
+        self._movable = reach[:, 0] < reach[:, 1]
+        self._low, self._high = reach[self._movable].T
+        self._centres: list[NDArray[np.float64]] = []  # its mean, after each meta-generation
+        self._start(np.zeros(len(self._low)), plan.population)
 
-    def finalists(self) -> Iterator[tuple[int, Controller]]:
-        """Noise keeps the mean wandering around good constants, so its average comes first."""
-        assert self.champion is not None
+    @classmethod
+    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
+        left = budget - pilots
+        finalists = 2 if left < 600 else 3
+        search = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
+        size = earlier.population if earlier else min(max(2 * math.isqrt(2 * search // 3), 4), 64)
+        seeds = min(max(search // (60 * (size + 1)), 1), 64)
+        meta_gens = search // ((size + 1) * seeds)
+        return Plan(
+            meta_gens=meta_gens,
+            rounds=(Rung(size, seeds),),
+            finalists=finalists,
+            validation_seeds=(left - meta_gens * (size + 1) * seeds) // finalists,
+        )
+
+    def race(self, plan: Plan) -> Step[Race]:
+        points = [self._strategy.ask() for _ in range(plan.population // 2)]
+        points += [2 * self._strategy.mean - each for each in points]
+        entrants = dict(map(self._enter, points))
+        seeds = self.seeds(self.context.meta_gen)
+        race = yield from run_race(self.context, entrants, plan.rounds, seeds, {})
+        losses = []
+        for candidate, point in zip(entrants, points, strict=True):
+            excess = point - np.clip(point, self._low, self._high)
+            place = race.ranking.index(candidate) / len(points)
+            losses.append((point, place + EXCESS_PENALTY * excess @ excess))
+        self._strategy.tell(losses)
+        self._centres.append(np.clip(self._strategy.mean, self._low, self._high))
+        if np.ptp(points, axis=0).max() < LEAST_SPREAD or self._strategy.should_stop():
+            self._start(self._centres[-1], len(points))
+        return race
+
+    def finalists(self) -> Iterator[tuple[int, Schedule]]:
+        assert self.incumbent is not None
         settled = (len(self._centres) + 2) // 3
         for count in (settled, 1) if settled > 1 else (1, 2):
-            yield self._admit(mean_timetable(self._centres[-count:]))
-        yield self.champion.candidate, self.champion.controller
+            yield self._enter(np.mean(self._centres[-count:], axis=0))
+        yield self.incumbent.candidate, self.incumbent.schedule
 
-    def _start(self, mean: Point, population: int) -> None:
+    def _start(self, mean: NDArray[np.float64], population: int) -> None:
         from cmaes import CMA
 
-        seed = hash_seed(self._seed, SAMPLING_KEY, len(self._centres))
+        seed = hash_seed(self.context.seed, SAMPLING_KEY, len(self._centres))
         self._strategy = CMA(mean, FIRST_DEVIATION, seed=seed, population_size=population)
 
-    def _try(self, population: int, seeds: Sequence[int]) -> tuple[Entrants, list[Training]]:
-        points = [self._strategy.ask() for _ in range(population // 2)]
-        # In mirrored pairs, a sample moves the mean only as far as it beats its opposite.
-        points += [2 * self._strategy.mean - each for each in points]
-        drawn, self._points = {}, {}
-        for point in points:
-            timetable = self._timetable(point)
-            candidate, controller = self._admit(timetable)
-            drawn[candidate] = controller
-            is_ours = controller.timetable == timetable
-            self._points[candidate] = point if is_ours else self._point(controller.timetable)
-        baseline = as_schedule({}, self._lab.task.hand_tuned)
-        trainings = self._lab.cross("search", {BASELINE: baseline, **drawn}, seeds)
-        return {each: (drawn[each], trainings[each]) for each in drawn}, trainings[BASELINE]
-
-    def _learn(self, ranking: Sequence[tuple[int, Controller]]) -> None:
-        losses = []
-        for place, (candidate, controller) in enumerate(ranking):
-            excess = self._points[candidate] - self._point(controller.timetable)
-            loss = place / len(ranking) + EXCESS_PENALTY * excess @ excess
-            losses.append((self._points[candidate], loss))
-        self._strategy.tell(losses)
-        self._centres.append(self._timetable(self._strategy.mean))
-        spread = np.ptp(list(self._points.values()), axis=0).max()
-        if spread < LEAST_SPREAD or self._strategy.should_stop():
-            self._start(self._point(self._centres[-1]), len(ranking))
-
-    def _admit(self, timetable: Timetable) -> tuple[int, Controller]:
-        """Keep to what the run has stored: with another BLAS, CMA-ES draws other candidates."""
-        return super()._admit(self._proposals.recall(self._n_candidates + 1) or timetable)
-
-    def _timetable(self, point: Point) -> Timetable:
-        answers = np.zeros(len(self._ranges))
-        answers[self._movable] = point
-        return (clipped(answers.tolist(), self._ranges),)
-
-    def _point(self, timetable: Timetable) -> Point:
-        return np.array(timetable[0])[self._movable]
+    def _enter(self, point: NDArray[np.float64]) -> tuple[int, Schedule]:
+        answers, rewards = np.zeros(len(self._movable)), self.task.rewards
+        answers[self._movable] = np.clip(point, self._low, self._high)
+        return self.propose(Constants(rewards_at(rewards, answers.tolist()), rewards))

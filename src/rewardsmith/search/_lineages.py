@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import NamedTuple
+from statistics import fmean
+from typing import NamedTuple, TypeAlias
 
 from rewardsmith.kernels import core
-from rewardsmith.trial import hash_seed
+from rewardsmith.tasks import hash_seed
 
-from ._observer import Timetable
-from ._timetables import Ranges, clipped
+Answers: TypeAlias = tuple[tuple[float, ...], ...]  # a row for each segment
+Ranges: TypeAlias = Sequence[tuple[float, float]]
 
 FIRST_DEVIATION = 0.35  # of the answers, which run from -1 to 1
 PERTURBATION = 0.2
@@ -28,10 +29,10 @@ class Lineages:
     """Each member keeps an offset from ``centre`` until it is replaced by a copy of a better one.
 
     Attributes:
-        timetables: Each member's answers so far, which begin with those of its ancestors.
+        answers: Each member's answers so far, which begin with those of its ancestors.
     """
 
-    def __init__(self, centre: Timetable, ranges: Ranges, population: int, seed: int) -> None:
+    def __init__(self, centre: Answers, ranges: Ranges, population: int, seed: int) -> None:
         self._centre = centre
         self._ranges = ranges
         self._seed = seed
@@ -39,7 +40,7 @@ class Lineages:
         # Members begin in mirrored pairs, so that without selection their mean is the centre.
         drawn = [self._draw(member // 2, FIRST_DEVIATION) for member in range(population)]
         self._offsets = [[-x for x in own] if at % 2 else own for at, own in enumerate(drawn)]
-        self.timetables: list[Timetable] = [(self._answers(each),) for each in self._offsets]
+        self.answers: list[Answers] = [(self._next_row(each),) for each in self._offsets]
 
     def go_on(self, merits: Sequence[float | None]) -> list[Parent]:
         """Replace the worse half by copies of the best quarter, and give all a new row.
@@ -59,8 +60,8 @@ class Lineages:
                 seed = hash_seed(self._seed, RESEEDING, self._row, member)
                 parents[member] = Parent(source, seed)
                 self._offsets[member] = self._explore(member, source)
-        self.timetables = [
-            (*self.timetables[parent.member], self._answers(offsets))
+        self.answers = [
+            (*self.answers[parent.member], self._next_row(offsets))
             for parent, offsets in zip(parents, self._offsets, strict=True)
         ]
         return parents
@@ -75,6 +76,10 @@ class Lineages:
         seed = core.hash_keys(self._seed, DRAWING, self._row, member)
         return [deviation * each for each in core.random_normals(seed, len(self._ranges))]
 
-    def _answers(self, offsets: Sequence[float]) -> tuple[float, ...]:
-        pairs = zip(self._centre[self._row], offsets, strict=True)
-        return clipped([t + offset for t, offset in pairs], self._ranges)
+    def _next_row(self, offsets: Sequence[float]) -> tuple[float, ...]:
+        columns = zip(self._centre[self._row], offsets, self._ranges, strict=True)
+        return tuple(min(max(t + offset, low), high) + 0.0 for t, offset, (low, high) in columns)
+
+
+def mean_answers(lineages: Sequence[Answers]) -> Answers:
+    return tuple(tuple(map(fmean, zip(*rows, strict=True))) for rows in zip(*lineages, strict=True))

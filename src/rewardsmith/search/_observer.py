@@ -1,28 +1,25 @@
-"""How the layers above hear what a search does."""
+"""How the layers above hear what a run does."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
-from rewardsmith.trial import Controller, Listener
+from rewardsmith.execution import Finished
+from rewardsmith.schedules import Schedule
 
 from ._plan import Plan
 from ._records import Conclusion, MetaGenStats
 
-Timetable: TypeAlias = tuple[tuple[float, ...], ...]
 
-
-class Observer(Listener):
+class Observer:
     """Hears of each step of a run. A resumed run goes through all of its steps again."""
 
     def planned(self, plans: Sequence[Plan]) -> None:
-        """Take the plans of the first stage and of any extensions, before all else."""
+        """Take the plans of the first stage and of any extensions, at first and if they change."""
 
-    def recall_timetable(self, candidate: int) -> Timetable:
-        """Return what an earlier attempt at the same run proposed under this number, if any."""
-        return ()
+    def proposed(self, candidate: int, meta_gen: int, schedule: Schedule) -> None:
+        """Take a new candidate."""
 
-    def proposed(self, candidate: int, meta_gen: int, controller: Controller) -> None:
-        """Take a new controller, before it is trained."""
+    def trained(self, finished: Finished, recalled: bool) -> None:
+        """Take trainings, which may be from the store. Those of a round arrive in any order."""
 
     def searched(self, stats: MetaGenStats, seconds: float) -> None:
         """Take a finished meta-generation, and its wall time."""

@@ -1,66 +1,97 @@
 """Population-based training (Jaderberg et al., 2017) of the rewards, on the true objective."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from rewardsmith.trial import Controller, Job, Lab, Move, Scale, Training, hash_seed
+from rewardsmith.execution import BASELINE, Job, Segment
+from rewardsmith.schedules import Schedule, Table, rewards_at
+from rewardsmith.tasks import BaseTask, hash_seed
 
-from ._lineages import Lineages
-from ._proposals import Proposals
-from ._race import BASELINE
-from ._timetables import Entrants, TimetableSearch, mean_timetable
+from ._base import Search
+from ._context import Context, Step
+from ._lineages import Answers, Lineages, Parent, mean_answers
+from ._pilot import Pilot
+from ._plan import MAX_VALIDATION_SEEDS, Plan, Rung
+from ._race import Race, Standings
 
 EXPLORING_KEY = 0x9B7
-MAX_STRETCHES = 20  # a longer training is stopped only every so many periods
+MAX_SEGMENTS = 20  # a longer training is stopped only every so many periods
+MIN_POPULATION, MAX_POPULATION = 4, 64
 
 
-class Pbt(TimetableSearch):
+class PbtSearch(Search):
     """A meta-generation takes one population through a whole training.
 
     The first explores around the hand-tuned rewards, and each later one around the lineages that
     have won so far: one population sees one seed, whose luck would otherwise be the answer.
     """
 
-    def __init__(
-        self, lab: Lab, scale: Scale, population: int, seed: int, proposals: Proposals
-    ) -> None:
-        super().__init__(lab, scale, population, seed, proposals)
-        task = lab.task
-        task.check_copying()
-        self._period = task.period * math.ceil(task.generations / (task.period * MAX_STRETCHES))
-        self._hand_tuned = ((0.0,) * len(task.rewards),)
-        self._centres = [self._hand_tuned * math.ceil(task.generations / self._period)]
-        self._winners: list[tuple[int, Controller]] = []
+    name = "pbt"
+    finds_schedules = True
 
-    def finalists(self) -> Iterator[tuple[int, Controller]]:
+    def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
+        super().__init__(context, plan, pilot)
+        task = self.task
+        self._length = task.period * math.ceil(task.generations / (task.period * MAX_SEGMENTS))
+        self._starts = range(0, task.generations, self._length)
+        self._centres: list[Answers] = [((0.0,) * len(task.rewards),) * len(self._starts)]
+        self._winners: list[tuple[int, Schedule]] = []
+
+    @classmethod
+    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
+        """Validation gets only a twentieth, for the finalists are averages that differ little."""
+        task.check_copying()
+        left = budget - pilots
+        finalists = 2 if left < 600 else 3
+        search = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
+        # Under noise a large population is worth more than many meta-generations, up to a point.
+        size = min(max(math.isqrt(max(5 * search // 2, 0)), MIN_POPULATION), MAX_POPULATION)
+        meta_gens = max(search // (size + 1), 1)
+        size = max(search // meta_gens - 1, MIN_POPULATION)
+        return Plan(
+            meta_gens=meta_gens * (search > size),
+            rounds=(Rung(size, 1),),
+            finalists=finalists,
+            validation_seeds=(left - meta_gens * (size + 1)) // finalists,
+        )
+
+    def race(self, plan: Plan) -> Step[Race]:
+        context, task, size = self.context, self.task, plan.population
+        seed = next(self.seeds(context.meta_gen))
+        ranges = [reward.reach for reward in task.rewards.values()]
+        exploring_seed = hash_seed(context.seed, EXPLORING_KEY, context.meta_gen)
+        lineages = Lineages(self._centres[-1], ranges, size, exploring_seed)
+        # The baseline goes along as the last member, and neither copies nor is copied.
+        candidates = [*range(context.n_candidates + 1, context.n_candidates + 1 + size), BASELINE]
+        parents: list[Parent] = []
+        for number, start in enumerate(self._starts):
+            until = min(start + self._length, task.generations)
+            first = Segment(number, until, is_last=until == task.generations)
+            later = [first._replace(source=context.n_trainings + x, seed=y) for x, y in parents]
+            schedules = [*map(self._table, lineages.answers), task.baseline]
+            members = zip(candidates, schedules, later or [first] * (size + 1), strict=True)
+            jobs = [Job("search", x, own, seed, segment=part) for x, own, part in members]
+            results = yield from context.train(jobs)
+            if not first.is_last:
+                merits = [x.objective and task.sign * x.objective for x in results[:size]]
+                parents = [*lineages.go_on(merits), Parent(size, None)]
+
+        entrants = dict(map(self.propose, schedules[:size]))
+        standings = Standings({x: [y] for x, y in zip(candidates, results, strict=True)}, task.sign)
+        race = Race.of_one_round(entrants, [seed], standings)
+        self._winners.append((race.ranking[0], entrants[race.ranking[0]]))
+        answers = dict(zip(entrants, lineages.answers, strict=True))
+        best = mean_answers([answers[each] for each in race.ranking[: size // 2]])
+        self._centres.append(mean_answers([self._centres[-1], best]) if context.meta_gen else best)
+        return race
+
+    def finalists(self) -> Iterator[tuple[int, Schedule]]:
         """A single lineage carries much luck, so the mean of those that have won comes first."""
         settled = (len(self._winners) + 2) // 3
-        yield self._admit(mean_timetable(self._centres[-settled:]))
+        yield self.propose(self._table(mean_answers(self._centres[-settled:])))
         yield from reversed(self._winners)
 
-    def _try(self, population: int, seeds: Sequence[int]) -> tuple[Entrants, list[Training]]:
-        lab, (seed,) = self._lab, seeds
-        exploring_seed = hash_seed(self._seed, EXPLORING_KEY, self._meta_gen)
-        lineages = Lineages(self._centres[-1], self._ranges, population, exploring_seed)
-        baseline = self._controller(self._hand_tuned)
-
-        # The baseline goes along as the last member, and neither copies nor is copied.
-        def select(standings: Sequence[float | None]) -> list[Move]:
-            merits = [None if each is None else lab.task.sign * each for each in standings[:-1]]
-            parents = lineages.go_on(merits)
-            pairs = zip(parents, map(self._controller, lineages.timetables), strict=True)
-            return [Move(*parent, own) for parent, own in pairs] + [
-                Move(population, None, baseline)
-            ]
-
-        openings = enumerate(map(self._controller, lineages.timetables), self._n_candidates + 1)
-        jobs = [Job("search", *each, seed) for each in [*openings, (BASELINE, baseline)]]
-        *trainings, baselines = lab.run(jobs, select=select)
-        pairs = zip(map(self._admit, lineages.timetables), trainings, strict=True)
-        return {candidate: (own, [each]) for (candidate, own), each in pairs}, [baselines]
-
-    def _learn(self, ranking: Sequence[tuple[int, Controller]]) -> None:
-        self._winners.append(ranking[0])
-        best = mean_timetable([each.timetable for _, each in ranking[: len(ranking) // 2]])
-        is_first = len(self._winners) == 1
-        self._centres.append(best if is_first else mean_timetable([self._centres[-1], best]))
+    def _table(self, answers: Answers) -> Table:
+        rewards = self.task.rewards
+        rows = {at: rewards_at(rewards, t) for at, t in zip(self._starts, answers, strict=False)}
+        return Table(rows, rewards=rewards)

@@ -1,33 +1,94 @@
-"""Finding the scale of a task's scores, so that they may have any sign and size."""
+"""A run's first trainings: they check the learner, and find the scale of its scores."""
 
 import math
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from statistics import fmean
+from typing import NamedTuple
 
-from rewardsmith.trial import Lab, Scale, Stream, as_schedule, seeds_from
+from rewardsmith.evidence import PINNED_SEED, repeats_its_noise
+from rewardsmith.execution import BASELINE, Job
+from rewardsmith.schedules import Scale, Table
+from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
-from ._race import BASELINE
+from ._context import Context, Step
+from ._plan import Plan
+from ._score_check import check_score, probes_of
 
+PILOT = "pilot"
 PILOT_KEY = 0x9110
 DEVIATIONS_AT_FULL_SCALE = 3
 
 
-def find_scale(lab: Lab, seed: int, n_seeds: int) -> Scale:
-    """Return the task's own scale, or else one from the scores of a few baseline trainings."""
-    task = lab.task
-    if scale := task.scale(seed):
-        return scale
-    seeds = list(islice(seeds_from(Stream.SEARCH, seed, PILOT_KEY), n_seeds))
-    if task.needs_seed_check:
-        seeds[-1] = seeds[0]  # the same training twice shows whether the learner follows its seed
-    trainings = lab.cross("pilot", {BASELINE: as_schedule({}, task.hand_tuned)}, seeds)[BASELINE]
-    scores = [score for each in trainings for score in each.scores if score is not None]
-    if not scores:
+class Pilot(NamedTuple):
+    """The scale of the scores, and the trainings that found it."""
+
+    scale: Scale
+    jobs: Sequence[Job] = ()
+    results: Sequence[TrialResult] = ()
+
+    @property
+    def read_once(self) -> bool:
+        """Whether the learner cannot follow a schedule."""
+        return any(each.read_once for each in self.results)
+
+
+def n_pilots(task: BaseTask, budget: int, needs_scale: bool) -> int:
+    """Return the pilot's share of the trainings that find an answer."""
+    n_checks = task.needs_seed_check + bool(probes_of(task))
+    if needs_scale and task.scale(0) is None:
+        return min(max(budget // 50, 3, 2 + n_checks), 24)
+    return n_checks and 2 + n_checks
+
+
+def run_pilot(context: Context, plan: Plan, with_refreshes: bool) -> Step[Pilot]:
+    """Train the baseline, once again on its first seed, and with all its rewards scaled.
+
+    Args:
+        with_refreshes: Set the same rewards anew in each period, to see if the learner reads them.
+
+    Raises:
+        ValueError: The learner pins its seed, its score is the shaped return, or none is finite.
+    """
+    task = context.task
+    own_scale = task.scale(context.seed)
+    if not plan.pilot_seeds:
+        return Pilot(own_scale or Scale(0, task.sign))
+    probes = [] if plan.is_smoke else probes_of(task)
+    stream = seeds_from(Stream.SEARCH, context.seed, PILOT_KEY)
+    seeds = list(islice(stream, plan.pilot_seeds - task.needs_seed_check - len(probes[:1])))
+    repeat = seeds[:1] if task.needs_seed_check else []
+    refreshed = Table(dict.fromkeys((0, task.period), task.hand_tuned))
+    baseline = refreshed if with_refreshes else task.baseline
+    jobs = [Job(PILOT, BASELINE, baseline, seed) for seed in seeds + repeat]
+    jobs += [probe.job(seeds[0]) for probe in probes[:1]]
+    results = yield from context.train(jobs)
+
+    if not any(score is not None for each in results for score in each.scores):
         raise ValueError("the hand-tuned rewards gave no finite score in any pilot training")
+    if not plan.is_smoke and repeats_its_noise([each.scores for each in results[: len(seeds)]]):
+        raise ValueError(PINNED_SEED)
+    if probes:
+        yield from check_score(context, stream, seeds[0], results[0], results[-1])
+    return Pilot(own_scale or _scale_of(results[: len(seeds + repeat)], task.sign), jobs, results)
+
+
+def ignored_seed(pilots: Iterable[tuple[int, int, TrialResult]]) -> bool:
+    """Take each pilot's candidate, seed and result, and say whether a repeat scored differently."""
+    first: dict[int, TrialResult] = {}
+    return any(
+        first.setdefault(seed, result).scores != result.scores
+        for candidate, seed, result in pilots
+        if candidate == BASELINE and not (result.timed_out or result.error)
+    )
+
+
+def _scale_of(results: Sequence[TrialResult], sign: int) -> Scale:
+    scores = [score for each in results for score in each.scores if score is not None] or [0.0]
     centre = fmean(scores)
     if min(scores) == max(scores):
-        return Scale(scores[0], task.sign * (abs(scores[0]) or 1.0))
+        return Scale(scores[0], sign * (abs(scores[0]) or 1.0))
     unit = max(scores) - min(scores)  # keeps the squares within range
     deviations = [(score - centre) / unit for score in scores]
     spread = unit * math.sqrt(fmean([each * each for each in deviations]))
-    return Scale(centre, task.sign * DEVIATIONS_AT_FULL_SCALE * spread)
+    return Scale(centre, sign * DEVIATIONS_AT_FULL_SCALE * spread)

@@ -1,26 +1,25 @@
-"""Controllers and the baseline on shared seeds, with the hopeless dropped between rounds."""
+"""Candidates and the baseline on shared seeds, with the hopeless dropped between rounds."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from statistics import fmean
+from typing import NamedTuple, Self
 
 from rewardsmith.evidence import n_failures, objectives
-from rewardsmith.trial import Job, Lab, Schedule, Training
+from rewardsmith.execution import BASELINE, Job
+from rewardsmith.schedules import Schedule
 
-from ._plan import Round
-
-BASELINE = 0
+from ._context import Context, Results, Step
+from ._plan import Rung
 
 
 class Standings:
     """Each candidate has trained on the first so many of some seeds, and the baseline on all."""
 
-    def __init__(self, trainings: Mapping[int, list[Training]], sign: int) -> None:
-        self.trainings = trainings
+    def __init__(self, results: Results, sign: int) -> None:
+        self.results = results
         self._sign = sign
-        self._objectives = dict(
-            zip(trainings, objectives([*trainings.values()], sign), strict=True)
-        )
+        self._objectives = dict(zip(results, objectives([*results.values()], sign), strict=True))
 
     def fitness(self, candidate: int) -> float:
         return fmean(self._objectives[candidate])
@@ -35,61 +34,73 @@ class Standings:
 
     def ranked(self, candidates: Sequence[int]) -> list[int]:
         """Return candidates of equally many seeds, best first. A tie keeps their order."""
-        return sorted(candidates, key=lambda x: (n_failures(self.trainings[x]), -self.margin(x)))
+        return sorted(candidates, key=lambda x: (n_failures(self.results[x]), -self.margin(x)))
 
     def n_clears(self, candidate: int) -> int:
-        return sum(each.first_clear is not None for each in self.trainings[candidate])
+        return sum(each.first_clear is not None for each in self.results[candidate])
 
     @property
     def rewards_mattered(self) -> bool:
-        """Whether any controller's scores differed from the baseline's."""
+        """Whether any candidate's scores differed from the baseline's."""
         return any(
             ours.scores != theirs.scores
-            for trainings in self.trainings.values()
-            for ours, theirs in zip(trainings, self.trainings[BASELINE], strict=False)
+            for results in self.results.values()
+            for ours, theirs in zip(results, self.results[BASELINE], strict=False)
         )
 
 
-class Race:
-    """Rounds of trainings, each of which is one batch.
+class Race(NamedTuple):
+    """How the candidates of one meta-generation did.
 
     Attributes:
         rounds: Each round's own standings.
         overall: The entrants' standings over all the seeds that they ran.
         ranking: The entrants, best first. One that was dropped ranks below all that went on.
-        challenger: The leader as the last round began, which was therefore not picked on its seeds.
+        challenger: If the incumbent joined the last round, the leader as that began, which was
+            therefore not picked on its seeds.
     """
 
-    def __init__(
-        self,
-        lab: Lab,
-        baseline: Schedule,
-        entrants: Mapping[int, Schedule],
-        rounds: Sequence[Round],
-        seeds: Iterator[int],
-        guests: Mapping[int, Schedule],
-        next_seeds: Sequence[int] = (),
-    ) -> None:
-        """Run the race. ``guests`` join the last round without being ranked.
+    entrants: Mapping[int, Schedule]
+    seeds: Sequence[int]
+    rounds: Sequence[Standings]
+    overall: Standings
+    ranking: Sequence[int]
+    challenger: int | None = None
 
-        The baseline opens every round whatever came before, so idle workers may begin it a round
-        early. ``next_seeds`` open the next race, if one follows.
-        """
-        drawn = [list(islice(seeds, each.seeds)) for each in rounds]
-        self.seeds = [seed for each in drawn for seed in each]
-        self.rounds: list[Standings] = []
-        self.entrants = list(entrants)
-        self.ranking = list(entrants)
-        trainings: dict[int, list[Training]] = {each: [] for each in (BASELINE, *entrants)}
-        for number, (n_controllers, _) in enumerate(rounds, 1):
-            leaders = self.ranking[:n_controllers]
-            self.challenger = leaders[0]
-            field = {BASELINE: baseline} | {each: entrants[each] for each in leaders}
-            joined = {**field, **guests} if number == len(rounds) else field
-            then = [Job("search", BASELINE, baseline, x) for x in [*drawn, next_seeds][number]]
-            done = lab.cross("search", joined, drawn[number - 1], then)
-            self.rounds.append(Standings(done, lab.task.sign))
-            for each in field:
-                trainings[each] += done[each]
-            self.overall = Standings(trainings, lab.task.sign)
-            self.ranking[:n_controllers] = self.overall.ranked(leaders)
+    @classmethod
+    def of_one_round(
+        cls, entrants: Mapping[int, Schedule], seeds: Sequence[int], standings: Standings
+    ) -> Self:
+        return cls(entrants, seeds, [standings], standings, standings.ranked(list(entrants)))
+
+
+def run_race(
+    context: Context,
+    entrants: Mapping[int, Schedule],
+    rungs: Sequence[Rung],
+    seeds: Iterator[int],
+    incumbent: Mapping[int, Schedule],
+    next_seeds: Sequence[int] = (),
+) -> Step[Race]:
+    """Run a round for each rung. An ``incumbent`` joins the last without being ranked.
+
+    The baseline opens every round whatever came before, so idle workers may begin it a round early.
+    ``next_seeds`` open the next race, if one follows.
+    """
+    baseline, sign = context.task.baseline, context.task.sign
+    drawn = [list(islice(seeds, each.seeds)) for each in rungs]
+    ranking, rounds = list(entrants), []
+    results: Results = {each: [] for each in (BASELINE, *entrants)}
+    for number, (n_candidates, _) in enumerate(rungs, 1):
+        leaders = ranking[:n_candidates]
+        field = {BASELINE: baseline} | {each: entrants[each] for each in leaders}
+        joined = {**field, **incumbent} if number == len(rungs) else field
+        ahead = [Job("search", BASELINE, baseline, x) for x in [*drawn, next_seeds][number]]
+        done = yield from context.train_each("search", joined, drawn[number - 1], ahead)
+        rounds.append(Standings(done, sign))
+        for each in field:
+            results[each] += done[each]
+        overall = Standings(results, sign)
+        ranking[:n_candidates] = overall.ranked(leaders)
+    all_seeds = [seed for each in drawn for seed in each]
+    return Race(entrants, all_seeds, rounds, overall, ranking, leaders[0] if incumbent else None)

@@ -1,11 +1,12 @@
 """What a search leaves behind."""
 
 import json
+from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
 from rewardsmith.evidence import Verdict
-from rewardsmith.trial import Controller
+from rewardsmith.schedules import AnySchedule
 
 
 class MetaGenStats(Struct, frozen=True, kw_only=True):
@@ -47,19 +48,43 @@ class MetaGenStats(Struct, frozen=True, kw_only=True):
         return json.dumps(structs.asdict(self), separators=(",", ":")).encode() + b"\n"
 
 
-class Conclusion(Struct, frozen=True):
+class Conclusion(Struct, frozen=True, kw_only=True):
     """How a stage of a run ended.
 
     Attributes:
-        candidate: The number of the controller that validation picked.
-        constants: Its mean answers over the validation trainings, as plain rewards.
+        candidate: The number of the answer, and ``controller`` its schedule, of whichever kind.
+        constants: What that sets on average, as plain rewards.
         verdict: None for a smoke run.
-        trainings: The run's total so far, as is ``ticks``.
+        trainings: The run's total so far, as are ``ticks`` and the ``errors`` of trainings.
+        search: The search that was used, which the pilot may have changed.
+        first_shown: The number of the first training that a result shows.
+        stands: False if an earlier stage's answer is better proven, and so remains the run's.
     """
 
     candidate: int
-    controller: Controller
+    controller: AnySchedule
     constants: dict[str, float]
     verdict: Verdict | None
     trainings: int
     ticks: int
+    search: str
+    first_shown: int
+    stands: bool = True
+    errors: int = 0
+    first_error: str = ""
+
+    def gives_way(self, candidate: int, verdict: Verdict | None) -> bool:
+        """A proven answer is replaced only by one as well proven, or by evidence against itself."""
+        if not (self.verdict and self.verdict.recommended and verdict):
+            return True
+        if verdict.recommended:
+            return verdict.outcome in ("better", self.verdict.outcome)
+        is_refuted = (
+            verdict.outcome.endswith("worse") or verdict.checks.failures.status == "refuted"
+        )
+        return candidate == self.candidate and is_refuted
+
+
+def standing_among(conclusions: Sequence[Conclusion]) -> Conclusion | None:
+    """Return the conclusion that holds a run's answer."""
+    return next((each for each in reversed(conclusions) if each.stands), None)

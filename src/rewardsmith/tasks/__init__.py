@@ -1,36 +1,47 @@
-"""Tasks: a learner with its hand-tuned rewards and its true objective, built in or the user's."""
+"""Tasks: what a task and a trial are, and the adapters that make a task of a user's code.
 
-from ._catalogue import BUILT_IN, current_versions, find_task, restore_task
-from ._hungry_thirsty import hungry_thirsty
+A task is a learner with its hand-tuned rewards and its true objective. A trial is one training.
+"""
+
+from ._from_file import load_task
+from ._learners import Learners, NativeLearners
+from ._mutation import mutation_specs
 from ._neat_python import neat_python_task
-from ._objectives import OBJECTIVES, Objective
-from ._shaping_grid import shaping_grid
-from ._skyline import SkylineAgent, SkylineTask, skyline
-from ._skyline_neat_python import skyline_neat_python
-from ._stepping import Learner
-from ._tabular import TabularAgent
+from ._objectives import OBJECTIVES, Objective, late_mean
+from ._seeds import Stream, hash_seed, seeds_from
+from ._settings import SettingsLike, SettingSpec
+from ._stepping import Learner, PythonLearners
+from ._task import BaseTask, TaskSpec
 from ._train import train
+from ._training_batch import Agents, BatchLearners, batch_size, genome_of, networks_of
+from ._trial import Trial, TrialResult
 from ._user import Task
-from ._world import WorldAgent, WorldTask
 
 __all__ = [
-    "BUILT_IN",
     "OBJECTIVES",
+    "Agents",
+    "BaseTask",
+    "BatchLearners",
     "Learner",
+    "Learners",
+    "NativeLearners",
     "Objective",
-    "SkylineAgent",
-    "SkylineTask",
-    "TabularAgent",
+    "PythonLearners",
+    "SettingSpec",
+    "SettingsLike",
+    "Stream",
     "Task",
-    "WorldAgent",
-    "WorldTask",
-    "current_versions",
-    "find_task",
-    "hungry_thirsty",
+    "TaskSpec",
+    "Trial",
+    "TrialResult",
+    "batch_size",
+    "genome_of",
+    "hash_seed",
+    "late_mean",
+    "load_task",
+    "mutation_specs",
     "neat_python_task",
-    "restore_task",
-    "shaping_grid",
-    "skyline",
-    "skyline_neat_python",
+    "networks_of",
+    "seeds_from",
     "train",
 ]

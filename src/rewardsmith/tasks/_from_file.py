@@ -5,7 +5,9 @@ from pathlib import Path
 
 from rewardsmith import _checks
 from rewardsmith._errors import explained
-from rewardsmith.trial import BaseTask, Home
+
+from ._source import SourceModule
+from ._task import BaseTask
 
 
 def load_task(source: str) -> BaseTask:
@@ -17,12 +19,12 @@ def load_task(source: str) -> BaseTask:
     if not path.is_file():
         raise ValueError(f"there is no file {file}")
     with explained(lambda: f"while {file} was loaded"):
-        home = Home.read(path)
-        module = home.run()
+        text = SourceModule.read(path)
+        module = text.run()
     tasks = {each: value for each, value in vars(module).items() if isinstance(value, BaseTask)}
     if not tasks:
         raise ValueError(f"{file} makes no rewardsmith task at its top level")
     task = copy.copy(tasks[_checks.choice(f"task in {file}", name, tasks)])
     task.source = f"{path}:{name}"
-    task.home = home
+    task.module = text
     return task

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
-from rewardsmith.learners.neat import MAX_VALUE
-from rewardsmith.trial import Offer
+from rewardsmith.neat import MAX_VALUE
+
+from ._settings import SettingSpec
 
 
-def offers_of(mutation: Mapping[str, float]) -> dict[str, Offer]:
+def mutation_specs(mutation: Mapping[str, float]) -> dict[str, SettingSpec]:
     """Take ``NeatConfig.mutation``, in which all but the powers are probabilities."""
     return {
-        name: Offer(float(value), high=MAX_VALUE if name.endswith("_power") else 1.0)
+        name: SettingSpec(float(value), high=MAX_VALUE if name.endswith("_power") else 1.0)
         for name, value in mutation.items()
     }

@@ -6,11 +6,12 @@ from statistics import fmean
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from rewardsmith.kernels import core
-from rewardsmith.learners.neat import MUTATION
-from rewardsmith.trial import Progress, Reward, SettingsLike
+from rewardsmith.neat import MUTATION
+from rewardsmith.schedules import Progress, Reward
 
-from ._mutation import offers_of
+from ._mutation import mutation_specs
 from ._objectives import Objective
+from ._settings import SettingsLike
 from ._user import Task
 
 RewardedFitness: TypeAlias = Callable[[list[tuple[int, Any]], Any, Mapping[str, float]], object]
@@ -22,7 +23,7 @@ class NeatPythonLearner:
     experiment: ClassVar[tuple[RewardedFitness, Any, int]]  # the function, its config and a sign
 
     def __init__(self, seed: int) -> None:
-        from rewardsmith.learners.neat.interop import SeededEvolution
+        from rewardsmith.neat.interop import SeededEvolution
 
         _, config, sign = self.experiment
         self._evolution = SeededEvolution(config, seed, sign)
@@ -84,7 +85,7 @@ def neat_python_task(
     training runs all its generations: ``fitness_threshold`` is off, ``reset_on_extinction`` is on,
     and the trial's seed replaces the config's.
     """
-    from rewardsmith.learners.neat.interop import as_neat_python_config
+    from rewardsmith.neat.interop import as_neat_python_config
 
     if not callable(eval_genomes):
         raise ValueError(f"eval_genomes must be a function, not {eval_genomes!r}")
@@ -105,5 +106,5 @@ def neat_python_task(
         objective=objective,
     )
     keys = vars(loaded.genome_config)  # a custom genome may lack some
-    task.offer(offers_of({name: keys[name] for name in MUTATION if name in keys}), settings)
+    task.offer(mutation_specs({name: keys[name] for name in MUTATION if name in keys}), settings)
     return task

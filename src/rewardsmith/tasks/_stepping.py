@@ -1,11 +1,13 @@
 """Learners written as Python classes, and how they are taken through a trial."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Protocol, Self
 
-from rewardsmith.trial import Learners, Progress, Trial
+from rewardsmith.schedules import Progress
+
+from ._learners import Learners
+from ._trial import Trial
 
 
 class Learner(Protocol):
@@ -35,7 +37,7 @@ def step_through(learner: Any, trial: Trial, until: int) -> None:
         if not isinstance(progress, Progress):
             raise ValueError(f"step() must return a rewardsmith.Progress, not {progress!r}")
         trial.report(*progress)
-        if progress.score is not None and not math.isfinite(float(progress.score)):
+        if trial.has_just_failed:
             break
 
 

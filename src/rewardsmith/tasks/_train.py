@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from rewardsmith import _checks
-from rewardsmith.trial import BaseTask, ScheduleLike, as_schedule
+from rewardsmith.schedules import ScheduleLike
+
+from ._task import BaseTask
 
 
 def train(
@@ -24,9 +26,11 @@ def train(
         device: ``"cpu"``, or ``"cuda"``, which pays only for a population of thousands.
         out: A folder to keep ``trial.dir`` in, which is otherwise temporary.
     """
-    task = task.for_schedule(schedule).on(device)
-    checked = as_schedule({} if schedule is None else schedule, task.hand_tuned)
+    task, checked = task.for_schedule({} if schedule is None else schedule)
+    task = task.on(device)
     seed = _checks.trial_seed(seed)
-    trial = task.trial(checked, seed, f"train-{seed}", None if out is None else Path(out))
+    trial = task.trial(
+        checked, seed, f"train-{seed}", None if out is None else Path(out).absolute()
+    )
     (agent,) = task.learn([trial])
     return agent

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rewardsmith.kernels.cuda import Networks
-from rewardsmith.learners.neat import Genome, NeatConfig
-from rewardsmith.trial import NativeLearners, Trial
+from rewardsmith.neat import Genome, NeatConfig
+
+from ._learners import NativeLearners
+from ._trial import Trial
 
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import Genes, TrainingBatch

@@ -4,11 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, cast
 
 from rewardsmith import _checks
-from rewardsmith.learners.neat import ENGINE_VERSION
-from rewardsmith.trial import BaseTask, Learners, Reward, Trial, as_setting
+from rewardsmith.neat import ENGINE_VERSION
+from rewardsmith.schedules import Reward
 
+from ._digests import function_digest
+from ._learners import Learners
 from ._objectives import OBJECTIVES, Objective
+from ._settings import as_setting
 from ._stepping import Learner, PythonLearners, close, step_through
+from ._task import BaseTask
+from ._trial import Trial
 
 
 class Task(BaseTask):
@@ -28,6 +33,7 @@ class Task(BaseTask):
             training is ever repeated, and ``verify`` works from the stored scores.
         isolate: Give each training of a search or a comparison a fresh process.
         timeout: Seconds after which such a training is stopped, and counts as failed.
+        check_score: False skips the pilot training that refuses a score which is the shaped return.
     """
 
     kind = "user"
@@ -47,6 +53,7 @@ class Task(BaseTask):
         deterministic: bool = True,
         isolate: bool = False,
         timeout: float | None = None,
+        check_score: bool = True,
     ) -> None:
         super().__init__(
             rewards,
@@ -68,7 +75,8 @@ class Task(BaseTask):
                 raise ValueError(f"a learner class needs {method}(), and {_name(train)} has none")
         if not callable(objective):
             objective = OBJECTIVES[_checks.choice("objective", objective, OBJECTIVES)]
-        for name, flag in (("deterministic", deterministic), ("isolate", isolate)):
+        flags = {"deterministic": deterministic, "isolate": isolate, "check_score": check_score}
+        for name, flag in flags.items():
             if not isinstance(flag, bool):
                 raise ValueError(f"{name} must be True or False, not {flag!r}")
         if timeout is not None and _checks.finite("timeout", timeout) <= 0:
@@ -78,6 +86,7 @@ class Task(BaseTask):
         self.deterministic = deterministic
         self.isolate = isolate
         self.timeout = timeout
+        self.checks_score = check_score
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[Any]:
         return [self._learn_one(trial) for trial in trials]
@@ -112,6 +121,9 @@ class Task(BaseTask):
 
     def judge(self, trial: Trial) -> float:
         return float(self.objective(list(trial.scores)))
+
+    def code(self) -> dict[str, str]:
+        return super().code() | function_digest(self.train)
 
     def options(self) -> dict[str, Any]:
         objective = _name(self.objective)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from rewardsmith.envs.skyline import make_kernel
 from rewardsmith.kernels.cuda import _launching, open_device
-from rewardsmith.learners.skyline import make_kernel
 
 
 @pytest.fixture

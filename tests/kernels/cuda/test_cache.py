@@ -5,10 +5,10 @@ from unittest.mock import Mock
 
 import pytest
 
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline._threads import thread_rules
 from rewardsmith.kernels.cuda._episode import episode
 from rewardsmith.kernels.portable import skyline_rules
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.learners.skyline._threads import thread_rules
 from rewardsmith.tasks._training_batch import networks_of
 
 pytestmark = pytest.mark.heavy

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline._threads import thread_rules
 from rewardsmith.kernels import jit
 from rewardsmith.kernels.cuda import _primitives
 from rewardsmith.kernels.cuda._episode import episode
 from rewardsmith.kernels.fingerprint import fingerprint
 from rewardsmith.kernels.portable import scalars
 from rewardsmith.kernels.portable.scalars import is_portable, portable
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.learners.skyline._threads import thread_rules
 from rewardsmith.tasks._training_batch import networks_of
 
 

@@ -6,8 +6,8 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith import _extras
+from rewardsmith.envs.skyline import make_kernel
 from rewardsmith.kernels.cuda import _launching
-from rewardsmith.learners.skyline import make_kernel
 from tests.kernels.cuda import maze
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import make_world
 from rewardsmith.kernels import core
 from rewardsmith.kernels.cuda import BoundKernel, Kernel, Rules, _kernel
-from rewardsmith.learners.neat import Choice
-from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
-from rewardsmith.learners.skyline import make_world
+from rewardsmith.neat import Choice
+from rewardsmith.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from rewardsmith.tasks._training_batch import networks_of
 
 N_INPUTS, N_OUTPUTS, N_STEPS, WIDTH = 16, 3, 3, 10  # a batch needs a world: these fit Skyline Run

@@ -6,12 +6,12 @@ import re
 
 import pytest
 
+from rewardsmith.envs.skyline import SKYLINE_NEAT
+from rewardsmith.envs.skyline._threads import thread_rules
 from rewardsmith.kernels.cuda import Networks
 from rewardsmith.kernels.cuda._episode import episode
 from rewardsmith.kernels.portable import scalars
-from rewardsmith.learners.neat._kinds import ACTIVATIONS, AGGREGATIONS
-from rewardsmith.learners.skyline import SKYLINE_NEAT
-from rewardsmith.learners.skyline._threads import thread_rules
+from rewardsmith.neat._kinds import ACTIVATIONS, AGGREGATIONS
 from rewardsmith.tasks._training_batch import networks_of
 from tests.kernels.cuda import maze
 

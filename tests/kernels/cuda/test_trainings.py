@@ -6,9 +6,8 @@ import pickle
 import pytest
 
 import rewardsmith as rs
+from rewardsmith.envs.skyline import SKYLINE_NEAT, make_kernel
 from rewardsmith.kernels.cuda import _launching
-from rewardsmith.learners.skyline import SKYLINE_NEAT, make_kernel
-from rewardsmith.trial import as_schedule
 from tests.kernels.cuda import maze
 
 SHORT = rs.Level("short", ("." * 16, "." * 16, ".S...^.C..E....G", "###.############"))
@@ -20,7 +19,7 @@ def heavy(device):
 
 def trainings(task, seeds):
     """Return each training's record and best genome."""
-    trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in seeds]
+    trials = [task.trial(task.baseline, seed) for seed in seeds]
     agents = task.learn(trials)
     return [(task.record(trial), agent[:2]) for trial, agent in zip(trials, agents, strict=True)]
 
@@ -47,7 +46,7 @@ def test_skyline_run(gpu, is_quick, options):
 
 def test_every_column_of_progress(gpu, is_quick):
     def progress(task):
-        trials = [task.trial(as_schedule({}, task.hand_tuned), seed) for seed in (1, 2)]
+        trials = [task.trial(task.baseline, seed) for seed in (1, 2)]
         return task.begin([1, 2], 0).step(trials, 2)
 
     task = skyline(is_quick, "novice")

@@ -7,7 +7,6 @@ import numpy as np
 from gymnasium import spaces
 
 import rewardsmith as rs
-from rewardsmith.trial import as_schedule
 
 LENGTH = 8
 
@@ -65,5 +64,5 @@ def rover_task(env=Rover, **changes):
 
 def run(task, schedule, seed=1):
     """Return a trial and what it learned."""
-    trial = task.trial(as_schedule(schedule, task.hand_tuned), seed)
+    trial = task.trial(task.for_schedule(schedule)[1], seed)
     return trial, task.learn([trial])[0]

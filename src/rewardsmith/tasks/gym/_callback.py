@@ -6,7 +6,7 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 
-from rewardsmith.trial import Trial
+from rewardsmith.tasks import Trial
 
 from ._memories import Memory, memories_of
 from ._shaped import EPISODE_KEY, TERMS_KEY, Episode, Shaping, mean

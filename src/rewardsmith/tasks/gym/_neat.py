@@ -10,10 +10,10 @@ from gymnasium import spaces
 
 from rewardsmith import _checks
 from rewardsmith.kernels import core
-from rewardsmith.learners.neat import Neat, NeatConfig
-from rewardsmith.trial import Offer, Trial, hash_seed
+from rewardsmith.neat import Neat, NeatConfig
+from rewardsmith.tasks import SettingSpec, Trial, hash_seed
 
-from .._mutation import offers_of
+from .._mutation import mutation_specs
 from ._policy import Policy, decoder, encoder
 from ._shaped import EPISODE_KEY, Episode, ShapedEnv, Shaping, mean, weigh
 from ._terms import Env
@@ -49,9 +49,9 @@ class GymNeat:
         counts = {"episodes": self.episodes, "score_episodes": self.score_episodes}
         return {"name": "neat", **counts, **self.neat}
 
-    def check(self, env: Env) -> dict[str, Offer]:
+    def check(self, env: Env) -> dict[str, SettingSpec]:
         """Refuse spaces that NEAT cannot work in, and return the settings that it offers."""
-        return offers_of(self.config(env).mutation)
+        return mutation_specs(self.config(env).mutation)
 
     def config(self, env: Env) -> NeatConfig:
         encoder(env.observation_space)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from rewardsmith.learners.neat import Genome
+from rewardsmith.neat import Genome
 
 Space = spaces.Space[Any]
 

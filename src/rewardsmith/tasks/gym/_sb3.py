@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from rewardsmith import _checks, _extras
-from rewardsmith.trial import Offer, Trial
+from rewardsmith.tasks import SettingSpec, Trial
 
 from ._shaped import ShapedEnv, Shaping
 from ._terms import Env
@@ -54,9 +54,9 @@ class GymSB3:
     def options(self) -> dict[str, Any]:
         return {"name": "sb3", "steps": self.steps, "n_envs": self.n_envs, "memory": self.memory}
 
-    def check(self, env: Env) -> dict[str, Offer]:
+    def check(self, env: Env) -> dict[str, SettingSpec]:
         """Leave the spaces to the user's model, which may wrap them first."""
-        return dict.fromkeys(SETTINGS, Offer(None))
+        return dict.fromkeys(SETTINGS, SettingSpec(None))
 
     def train(self, shaping: Shaping, direction: int, trial: Trial) -> Any:
         from stable_baselines3.common.monitor import Monitor

@@ -9,8 +9,8 @@ import gymnasium
 import numpy as np
 
 from rewardsmith import _checks
-from rewardsmith.tasks import Task
-from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
+from rewardsmith.schedules import Reward
+from rewardsmith.tasks import Learners, SettingsLike, Task, Trial
 
 from .._stepping import PythonLearners
 from ._neat import GymNeat, GymPopulation

@@ -1,0 +1,125 @@
+"""What the tabular tasks share: lives in the kernel, steered a period at a time."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rewardsmith.neat import ENGINE_VERSION
+from rewardsmith.schedules import Reward
+from rewardsmith.tabular import RATES, TABULAR_VERSION, Learning, Lives, Panel
+from rewardsmith.tasks import Learners, NativeLearners, SettingSpec, TaskSpec, Trial
+
+from ._built_in import BuiltInTask, Section
+
+if TYPE_CHECKING:
+    from rewardsmith.report import Rerun
+
+Doubles = NDArray[np.float64]
+Tallies = NDArray[np.int64]
+
+GENERATIONS = 25
+PERIOD = 5
+
+
+@dataclass(frozen=True, eq=False)
+class TabularAgent:
+    """What a tabular training learned.
+
+    Attributes:
+        q: The Q-table, as [state, action].
+    """
+
+    q: Doubles
+    _draw: Callable[[Doubles], list[Panel]]
+
+    def panels(self) -> list[Panel]:
+        """Return the policy and its values as plain data, a grid at a time."""
+        return self._draw(self.q)
+
+
+class TabularTask(BuiltInTask):
+    """A task whose learners are ``Lives``."""
+
+    versions: ClassVar = {"tabular": TABULAR_VERSION, "engine": ENGINE_VERSION}
+    is_native = True
+    batch_size = 32  # spreads the cost of a call into the kernel thinly
+
+    default_rewards: ClassVar[Mapping[str, Reward]]
+    better: ClassVar[Literal["max", "min"]]
+    learning: ClassVar[Learning]
+
+    def __init__(self, generations: int, period: int) -> None:
+        super().__init__(
+            self.default_rewards,
+            generations=generations,
+            horizon=generations,
+            period=period,
+            direction=self.better,
+        )
+        self.offers = {name: SettingSpec(getattr(self.learning, name)) for name in RATES}
+
+    @abstractmethod
+    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
+        """Return a new life for each seed, in the world that its place draws."""
+
+    @abstractmethod
+    def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
+        """Turn [life, reward] and [life, 1] into each transition's payoff, as [life, kind]."""
+
+    @abstractmethod
+    def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
+        """Turn [life, generation, kind] into scores, shares of success and shares of failure."""
+
+    @abstractmethod
+    def draw(self, seed: int, q: Doubles) -> list[Panel]:
+        """Return the panels of the Q-table that this seed learned."""
+
+    def learn(self, trials: Sequence[Trial]) -> Sequence[TabularAgent]:
+        seeds = [trial.seed for trial in trials]
+        lives = self.lives(seeds, seeds)
+        _TabularLearners(self, lives).advance(trials, self.generations)
+        pairs = zip(lives.q, trials, strict=True)
+        return [TabularAgent(q, partial(self.draw, trial.seed)) for q, trial in pairs]
+
+    def begin(self, seeds: Sequence[int], place: int) -> Learners:
+        return _TabularLearners(self, self.lives(seeds, [place] * len(seeds)))
+
+    def options(self) -> dict[str, Any]:
+        return {}
+
+    def show_agents(self, rerun: "Rerun") -> Section:
+        panels = {side: agent.panels() for side, agent in rerun.agents.items()}
+        return Section("policies.html", {"panels": panels})
+
+    @classmethod
+    def restore(cls, spec: TaskSpec) -> Self:
+        return cls(spec.generations, spec.period).with_rewards(spec.rewards)
+
+
+class _TabularLearners(NativeLearners):
+    longest = 25
+
+    def __init__(self, task: TabularTask, lives: Lives) -> None:
+        self._task = task
+        self._lives = lives
+
+    def step(self, trials: Sequence[Trial], n_generations: int) -> Doubles:
+        task = self._task
+        discounts: Doubles | float = task.learning.discount_factor
+        if trials[0].settings:
+            own = {name: offer.value for name, offer in task.offers.items()}
+            rates = np.array([list((own | trial.settings).values()) for trial in trials])
+            self._lives.set_rates(rates)
+            discounts = rates[:, [RATES.index("discount_factor")]]
+        payoffs = task.pay(np.array([trial.reward_values for trial in trials]), discounts)
+        tallies = self._lives.advance(payoffs, n_generations)
+        score, success, failure = task.measure(tallies)
+        return np.dstack([score, score, success, failure, 0 * score, tallies.sum(axis=2)])
+
+    def copy(self, target: int, others: Self, source: int, seed: int) -> None:
+        self._lives.copy(target, others._lives, source, seed)

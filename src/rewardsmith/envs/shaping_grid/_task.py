@@ -1,0 +1,109 @@
+"""The task of weighting a potential, in the experiment of Ng, Harada and Russell (1999)."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from rewardsmith.schedules import Reward
+from rewardsmith.tabular import (
+    GridWorld,
+    Learning,
+    Lives,
+    Panel,
+    Sampler,
+    grid_panel,
+    make_sampler,
+    shape_rewards,
+)
+from rewardsmith.tasks import SettingsLike, Trial, late_mean
+
+from .._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
+
+EPISODES = 20  # in a generation
+SLIP = 0.2
+LEARNING = Learning(
+    on_policy=True,
+    learning_rate=0.02,
+    discount_factor=1.0,
+    epsilon=0.1,
+    max_epsilon=0.1,
+    min_epsilon=0.1,
+    max_steps=10_000,
+)
+
+
+class _Maze(NamedTuple):
+    """The grid, and what is true of each kind of transition in it."""
+
+    grid: GridWorld
+    sampler: Sampler
+    rewards: Doubles
+    bonuses: Doubles  # at a weight of 1, and undiscounted
+    potentials: Doubles  # of the state that it leads to
+    ends: Doubles
+
+
+@cache
+def _maze(is_discounted: bool) -> _Maze:
+    """Without a discount, potentials count only as differences, and far fewer kinds suffice."""
+    grid = GridWorld((10, 10), step_reward=-1, goal_reward=-1, slip=SLIP)
+    table = grid.table
+    unpaid, potential = table.with_reward(0), -grid.distances / (1 - SLIP)
+    bonuses = shape_rewards(unpaid, potential, 1).reward
+    ahead = np.where(table.terminated, 0, potential.ravel()[table.next_state]) * is_discounted
+    traits = np.column_stack([table.reward, bonuses, ahead, table.terminated])
+    distinct, kinds = np.unique(traits, axis=0, return_inverse=True)
+    return _Maze(grid, make_sampler(table, kinds.ravel()), *distinct.T)
+
+
+class ShapingGridTask(TabularTask):
+    """See ``shaping_grid``."""
+
+    kind = "shaping-grid"
+    presets: ClassVar = {"quick": 500, "full": 10_000}
+    default_rewards: ClassVar = {"weight": Reward(0, low=0, high=2)}
+    score_name = "Mean steps to the goal; lower is better"
+    better = "min"
+    learning = LEARNING
+
+    @property
+    def _maze(self) -> _Maze:
+        return _maze("discount_factor" in self.rewards)
+
+    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
+        return Lives([self._maze.sampler] * len(seeds), seeds, LEARNING, EPISODES)
+
+    def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
+        maze = self._maze
+        return maze.rewards + rewards * (maze.bonuses - (1 - discounts) * maze.potentials)
+
+    def measure(self, tallies: Tallies) -> tuple[Doubles, Doubles, Doubles]:
+        arrived = tallies[:, :, self._maze.ends > 0].sum(axis=2) / EPISODES
+        return tallies.sum(axis=2) / EPISODES, arrived, 1 - arrived
+
+    def draw(self, seed: int, q: Doubles) -> list[Panel]:
+        return [grid_panel(self._maze.grid, q)]
+
+    def judge(self, trial: Trial) -> float:
+        return late_mean(trial.scores)
+
+
+def shaping_grid(
+    *,
+    rewards: Mapping[str, float | Reward] | None = None,
+    settings: SettingsLike = (),
+    generations: int = GENERATIONS,
+    period: int = PERIOD,
+) -> ShapingGridTask:
+    """Return the task of teaching Sarsa to cross a slippery 10 × 10 grid in the fewest steps.
+
+    Args:
+        rewards: A replacement for ``weight``, which multiplies the potential
+            −(Manhattan distance) / 0.8. It starts at 0, and may move up to 2.
+        settings: Which of ``learning_rate``, ``discount_factor`` and ``epsilon`` to search too.
+        generations: The length of a training, in sets of 20 episodes.
+        period: Generations from one refresh of the weight to the next.
+    """
+    return ShapingGridTask(generations, period).with_rewards(rewards or {}).with_settings(settings)

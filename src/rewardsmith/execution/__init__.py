@@ -1,0 +1,22 @@
+"""Execution: jobs in, results out.
+
+A job is a pure function of task, schedule and seed. So the back end that runs it, whether in turn,
+on threads, in processes or on a cluster, never changes its bytes.
+"""
+
+from ._job import BASELINE, Finished, Job, Round, Segment
+from ._options import ExecutionOptions, check_workers
+from ._ray import RayExecutor
+from ._runner import Runner
+
+__all__ = [
+    "BASELINE",
+    "ExecutionOptions",
+    "Finished",
+    "Job",
+    "RayExecutor",
+    "Round",
+    "Runner",
+    "Segment",
+    "check_workers",
+]

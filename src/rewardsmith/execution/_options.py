@@ -1,0 +1,112 @@
+"""Where a run's trainings take place. It never changes their bytes, so a run does not store it."""
+
+import logging
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from rewardsmith import _checks
+from rewardsmith.kernels.cuda import open_device
+from rewardsmith.tasks import BaseTask
+
+from ._job import Backend
+from ._members import MembersInMemory
+from ._ray import RayExecutor
+from ._serial import Serial
+from ._threads import Threads
+
+MAX_WORKERS = 4096
+GPU_SHARE = 1 / 8  # for each of a cluster's workers, since one core cannot keep a GPU busy
+
+
+def check_workers(count: int | None) -> int:
+    """Return how many workers were asked for; None asks for one on each core."""
+    if count is not None:
+        return _checks.whole("workers", count, 1, MAX_WORKERS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class ExecutionOptions:
+    """The keywords, of ``evolve`` and its like, that say where to train."""
+
+    workers: int | None = None
+    device: str = "cpu"
+    cluster: str | None = None
+    executor: Executor | None = None
+
+    def __post_init__(self) -> None:
+        check_workers(self.workers)
+        if not isinstance(self.executor, Executor | None):
+            raise ValueError(
+                "executor must be a concurrent.futures.Executor, such as a Dask client's "
+                f"get_executor(), not {self.executor!r:.80}"
+            )
+        if self.cluster is not None and self.executor is not None:
+            raise ValueError("give a cluster or an executor, not both")
+
+    def place(self, task: BaseTask) -> BaseTask:
+        """Return the task as it trains here, or refuse it, before anything is written."""
+        moved = task.on(self.device)
+        if self.device == "cuda" and self.cluster is None and self.executor is None:
+            open_device()  # elsewhere, the first training says what is missing
+        return moved
+
+    @contextmanager
+    def connected(self) -> Iterator[Self]:
+        """Join the cluster, if there is one, and give the options that use it."""
+        if self.cluster is None:
+            yield self
+        else:
+            n_gpus = GPU_SHARE * (self.device == "cuda")
+            with RayExecutor(self.cluster, num_gpus=n_gpus) as executor:
+                yield replace(self, cluster=None, executor=executor)
+
+    def backend(self, task: BaseTask, folder: Path | None) -> Backend:
+        """Return the back end that suits a task. A Python learner may own a GPU, so it gets one."""
+        if self.executor is not None:
+            from ._executor import OnExecutor
+
+            return OnExecutor(task, self.executor, self._n_remote_workers, self.workers, folder)
+        if task.is_native:
+            return Threads(task, check_workers(self.workers), folder)
+        if self._is_alone(task) and task.module is None:
+            return Serial(task, folder)
+        from ._processes import Processes
+
+        if not self._is_alone(task):
+            return Processes(task, self.workers or 1, folder)
+        # A file's learner gets a process of its own, so that it can end that and not the run.
+        with suppress(ValueError):
+            return Processes(task, 1, folder)
+        return Serial(task, folder)
+
+    def for_members(self, task: BaseTask, backend: Backend) -> Backend:
+        """Return the back end for a population, which is ``backend`` if members must travel."""
+        if not task.is_native:
+            return MembersInMemory(task, 1) if self._is_alone(task) else backend
+        return MembersInMemory(task, self._n_local_threads)
+
+    @cached_property
+    def _n_local_threads(self) -> int:
+        if self.executor is not None:
+            logging.getLogger("rewardsmith").warning(
+                "A built-in learner cannot leave its process part-way, so the populations train "
+                "on this machine. Validation and the test use the cluster or executor."
+            )
+        return check_workers(None if self.executor else self.workers)
+
+    def _is_alone(self, task: BaseTask) -> bool:
+        return self.executor is None and self.workers in (None, 1) and not task.needs_a_process
+
+    def _n_remote_workers(self) -> int:
+        if self.workers is None and isinstance(self.executor, RayExecutor):
+            return self.executor.n_workers()
+        return check_workers(self.workers)

@@ -1,1 +1,0 @@
-"""The built-in learners and their worlds. They know rewards, but nothing of who sets them."""

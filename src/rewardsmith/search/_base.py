@@ -1,0 +1,142 @@
+"""What every search does, and what they share: the incumbent, and the record of each step."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from statistics import fmean
+from typing import ClassVar, NamedTuple
+
+from msgspec import structs
+
+from rewardsmith.execution import BASELINE
+from rewardsmith.schedules import Controller, Schedule
+from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
+
+from ._context import Context, Step
+from ._pilot import Pilot, n_pilots
+from ._plan import Plan, plan_test
+from ._race import Race, Standings
+from ._records import MetaGenStats
+
+INNER_SEED_KEY = 0x1177
+
+
+class Incumbent(NamedTuple):
+    """The best candidate so far, as it stood in the race that made it so."""
+
+    candidate: int
+    schedule: Schedule
+    meta_gen: int
+    fitness: float
+    baseline_fitness: float
+    margin: float
+    results: list[TrialResult]
+
+
+class Search(ABC):
+    """A way of proposing candidates. A subclass has the three abstract methods, and a ``name``.
+
+    Attributes:
+        rewards_mattered: Whether any candidate's scores have differed from the baseline's.
+    """
+
+    name: ClassVar[str]
+    finds_schedules: ClassVar[bool] = False  # which change during a training
+    reads_scores: ClassVar[bool] = False  # whether its candidates do, and so need their scale
+
+    def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
+        self.context = context
+        self.task = context.task
+        self.incumbent: Incumbent | None = None
+        self.rewards_mattered = False
+
+    @classmethod
+    @abstractmethod
+    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
+        """Split the trainings that find an answer, of which ``pilots`` are spoken for."""
+
+    @abstractmethod
+    def race(self, plan: Plan) -> Step[Race]:
+        """Propose candidates, ask for their trainings, and learn from those."""
+
+    @abstractmethod
+    def finalists(self) -> Iterator[tuple[int, Schedule]]:
+        """Yield the candidates worth validating, the likeliest first. Some may come twice."""
+
+    @classmethod
+    def plan(
+        cls, task: BaseTask, budget: int, earlier: Plan | None = None, pilots: int | None = None
+    ) -> Plan:
+        """Split a budget, or what an extension adds to a run whose last plan was ``earlier``.
+
+        Raises:
+            ValueError: The search cannot work on this task.
+        """
+        test = plan_test(budget, earlier, has_control=cls.finds_schedules)
+        left = budget - test.trainings
+        if pilots is None:
+            pilots = 0 if earlier else n_pilots(task, left, cls.reads_scores)
+        return structs.replace(
+            cls.plan_search(task, left, pilots, earlier),
+            search=cls.name,
+            pilot_seeds=pilots,
+            persistence_seeds=test.persistence_seeds,
+            test_seeds=test.test_seeds,
+            control_seeds=test.control_seeds,
+        )
+
+    @property
+    def n_species(self) -> int:
+        return 0
+
+    def seeds(self, meta_gen: int) -> Iterator[int]:
+        """Yield the seeds that a meta-generation's candidates share."""
+        return seeds_from(Stream.SEARCH, self.context.seed, meta_gen, INNER_SEED_KEY)
+
+    def propose(self, schedule: Schedule) -> tuple[int, Schedule]:
+        return self.context.propose(schedule), schedule
+
+    def step(self, plan: Plan) -> Step[MetaGenStats]:
+        """Run one meta-generation."""
+        context = self.context
+        n_trainings, n_ticks, n_species = context.n_trainings, context.n_ticks, self.n_species
+        race = yield from self.race(plan)
+        standings, best = race.overall, race.ranking[0]
+        self.rewards_mattered = self.rewards_mattered or standings.rewards_mattered
+        self.incumbent = incumbent = self._incumbent_after(race)
+        genome = incumbent.schedule.genome if isinstance(incumbent.schedule, Controller) else None
+        context.meta_gen += 1
+        return MetaGenStats(
+            meta_gen=context.meta_gen - 1,
+            inner_seeds=tuple(race.seeds),
+            candidate_count=len(race.entrants) + 1,
+            baseline_fitness=standings.fitness(BASELINE),
+            best_fitness=standings.fitness(best),
+            mean_fitness=fmean([standings.fitness(each) for each in race.entrants]),
+            margin=standings.margin(best),
+            champion_meta_gen=incumbent.meta_gen,
+            best_meta_fitness=incumbent.fitness,
+            champion_baseline_fitness=incumbent.baseline_fitness,
+            baseline_clears=standings.n_clears(BASELINE),
+            best_clears=standings.n_clears(best),
+            species=n_species,
+            champion_nodes=len(genome.nodes) if genome else 0,
+            champion_connections=genome.n_enabled if genome else 0,
+            trainings=context.n_trainings - n_trainings,
+            ticks=context.n_ticks - n_ticks,
+        )
+
+    def _incumbent_after(self, race: Race) -> Incumbent:
+        """A duel on fresh seeds decides, if there was one, or else the margins. A tie keeps it."""
+
+        def promoted(candidate: int, by: Standings) -> Incumbent:
+            scores = by.fitness(candidate), by.fitness(BASELINE), by.margin(candidate)
+            schedule, meta_gen = race.entrants[candidate], self.context.meta_gen
+            return Incumbent(candidate, schedule, meta_gen, *scores, by.results[candidate])
+
+        holder, best = self.incumbent, race.ranking[0]
+        if holder and race.challenger is not None:
+            winner = race.rounds[-1].ranked([holder.candidate, race.challenger])[0]
+            return holder if winner == holder.candidate else promoted(winner, race.rounds[-1])
+        if holder and race.overall.margin(best) <= holder.margin:
+            return holder
+        return promoted(best, race.overall)

@@ -1,0 +1,88 @@
+"""What every step of a run shares, and how a step asks for trainings.
+
+A step is a generator. It yields a round of jobs and is sent their results, so it reads from top to
+bottom and never calls whatever runs them: ``results = yield from context.train(jobs)``.
+"""
+
+from collections.abc import Generator, Mapping, Sequence
+from typing import TypeAlias, TypeVar
+
+from rewardsmith.execution import Job, Round
+from rewardsmith.kernels import core
+from rewardsmith.schedules import Schedule
+from rewardsmith.tasks import BaseTask, TrialResult
+
+from ._observer import Observer
+
+T = TypeVar("T")
+Step: TypeAlias = Generator[Round, Sequence[TrialResult], T]
+Results: TypeAlias = dict[int, list[TrialResult]]  # each candidate's, by seed
+
+ORDER_KEY = 0x0BDE4
+
+
+class Context:
+    """A run's task and seed, and the count of what it has proposed and spent."""
+
+    def __init__(self, task: BaseTask, seed: int, observers: Sequence[Observer] = ()) -> None:
+        self.task = task
+        self.seed = seed
+        self.observers = observers
+        self.meta_gen = 0
+        self.n_candidates = 0
+        self.n_trainings = 0
+        self.n_ticks = 0
+        self.n_errors = 0
+        self.first_error = ""
+
+    def propose(self, schedule: Schedule) -> int:
+        """Return the number of a new candidate."""
+        self.n_candidates += 1
+        for observer in self.observers:
+            observer.proposed(self.n_candidates, self.meta_gen, schedule)
+        return self.n_candidates
+
+    def train(self, jobs: Sequence[Job], ahead: Sequence[Job] = ()) -> Step[Sequence[TrialResult]]:
+        """Ask for one round. ``ahead`` promises the jobs that the next will begin with."""
+        numbered = [
+            Job(*job[:4], number, job.segment)
+            for number, job in enumerate([*jobs, *ahead], self.n_trainings)
+        ]
+        results = (yield Round(numbered[: len(jobs)], numbered[len(jobs) :])) if jobs else ()
+        if jobs and not jobs[0].is_partial:
+            self.n_trainings += len(jobs)
+            self.n_ticks += sum(each.ticks for each in results)
+            for error in filter(None, (each.error for each in results)):
+                self.n_errors += 1
+                self.first_error = self.first_error or error
+        return results
+
+    def train_each(
+        self,
+        phase: str,
+        schedules: Mapping[int, Schedule],
+        seeds: Sequence[int],
+        ahead: Sequence[Job] = (),
+    ) -> Step[Results]:
+        """Train each candidate on each seed."""
+        jobs = [Job(phase, *each, seed) for each in schedules.items() for seed in seeds]
+        return by_candidate(jobs, (yield from self.train(jobs, ahead)))
+
+    def interleave(self, groups: Sequence[Sequence[Job]]) -> list[Job]:
+        """Return groups of jobs that are compared, in an order in which drift favours none.
+
+        Of each two groups in turn, the seed picks one to go forwards, and the other goes backwards.
+        """
+        jobs: list[Job] = []
+        for at, group in enumerate(groups):
+            if at % 2 == 0:
+                is_backwards = core.hash_keys(self.seed, ORDER_KEY, group[0].seed) % 2
+            jobs += reversed(group) if is_backwards != at % 2 else group
+        return jobs
+
+
+def by_candidate(jobs: Sequence[Job], results: Sequence[TrialResult]) -> Results:
+    grouped: Results = {}
+    for job, result in zip(jobs, results, strict=True):
+        grouped.setdefault(job.candidate, []).append(result)
+    return grouped
