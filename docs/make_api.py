@@ -19,33 +19,34 @@ Every name of `import rewardsmith as rs`. This page is made from the docstrings 
 # Each name goes under the last title that has a beginning of its module's name.
 CHAPTERS = {
     "Searching": ["runs", "search", "evidence", "report", "_errors"],
-    "Tasks": ["tasks"],
-    "Trials and schedules": ["trial"],
+    "Tasks": ["tasks", "envs"],
+    "Trials and schedules": ["schedules", "execution", "tasks._trial", "tasks._seeds"],
     "Gymnasium": ["tasks.gym"],
-    "Numba worlds": ["tasks.worlds", "tasks._world"],
-    "Tabular worlds": ["learners.tabular"],
+    "Numba worlds": ["tasks.worlds"],
+    "Tabular worlds": ["tabular"],
     "Skyline Run": ["envs.skyline"],
-    "NEAT": ["learners.neat"],
+    "NEAT": ["neat"],
 }
 
 # Members by which the package's own parts call each other. Any other needs a docstring.
 INTERNAL = {
-    "": "to_native from_native shape answer options",
-    "Controller": "rewards_at check_names",
+    "": "to_native from_native shape answer options extremes for_task score_scale check_names "
+    "by_generation is_constant code",
     "GymNeat": "check config train",
     "GymSB3": "check train",
     "GymTask": "learn judge train_in_env check_copying begin",
     "NeatConfig": "mutation with_mutation",
     "RayExecutor": "submit",
     "Report": "rerun",
+    "LearnerError": "saying",
     "Result": "of",
-    "Reward": "is_share",
+    "Reward": "is_share reach answer_for rounded",
     "Run": "records bodies",
-    "Table": "filled",
+    "Table": "period",
     "TabularWorld": "pair first expectation",
     "Task": "learn judge check_copying begin keywords scale for_smoke on sign needs_seed_check "
-    "for_schedule offer declare spec trial record",
-    "Trial": "signals reward_values failed situation follow branch record",
+    "for_schedule offer declare spec trial record baseline needs_a_process",
+    "Trial": "signals reward_values failed situation follow branch record has_just_failed",
     "World": "number_field",
     "WorldTask": "on learn judge train_in_world check_copying begin",
 }

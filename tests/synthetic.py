@@ -135,3 +135,24 @@ def reacting(noise=0.5):
         return gain
 
     return rs.Task(train, rewards=HAND_TUNED, generations=GENERATIONS, period=1)
+
+
+def luck(*keys):
+    """Return a standard normal number that depends on the keys alone."""
+    return random.Random(repr(keys)).gauss(0, 1)
+
+
+def scoring(score, **options):
+    """Return a task that reports `score(trial)` in each generation."""
+
+    def train(trial):
+        for _ in range(trial.generations):
+            trial.report(score(trial))
+
+    return rs.Task(train, **{"rewards": {"a": 1.0}, "generations": 4, "period": 1} | options)
+
+
+def hill(trial, noise=0.1):
+    """A score that is best where `a` is 2."""
+    a = trial.rewards["a"]
+    return noise * luck(trial.seed, trial.generation, a) - abs(math.log2(a / 2))

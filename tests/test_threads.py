@@ -58,7 +58,7 @@ TASKS = {
 def in_a_worker():
     def train(trial):  # a local function travels whole, so a worker need not import this file
         for _ in range(trial.generations):
-            trial.report(score=trial.seed % 7 * trial.rewards["a"])
+            trial.report(score=trial.seed % 7 + min(trial.rewards["a"], 2))
 
     return train
 

@@ -4,14 +4,13 @@ python -m bench.studies.calibration
 """
 
 import rewardsmith as rs
+from tests.trainings import train_on_seeds
 
 N_SEEDS = 300
 
 if __name__ == "__main__":
     task = rs.skyline(generations=100)
-    with Lab(task) as lab:
-        seeds = range(10**6, 10**6 + N_SEEDS)
-        (trainings,) = lab.cross("study", {0: task.baseline}, seeds).values()
+    trainings = train_on_seeds(task, {}, range(10**6, 10**6 + N_SEEDS))
     firsts = [each.first_clear for each in trainings if each.first_clear is not None]
     for limit in (10, 38, 100):
         share = sum(first < limit for first in firsts) / N_SEEDS

@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -53,15 +54,22 @@ def _without_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def replace(path: Path, contents: bytes) -> None:
     """Write a file whole or not at all, also while another thread or process writes it."""
+    with draft_of(path) as draft, draft.open("wb") as file:
+        file.write(contents)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """Give a file to write, which takes the place of ``path`` if all goes well."""
     draft = path.with_name(f".{path.name[:40]}.{os.urandom(6).hex()}.draft")
     try:
-        with draft.open("wb") as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
+        yield draft
         draft.replace(path)
     except OSError as error:
-        error.filename, error.filename2 = str(path), None  # the user knows nothing of the draft
+        if error.errno:  # the user knows nothing of the draft
+            error.filename, error.filename2 = str(path), None
         raise
     finally:
         with suppress(OSError):

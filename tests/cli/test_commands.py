@@ -34,13 +34,13 @@ def test_a_smoke_run_prints_its_meta_generations_and_that_it_is_not_evidence(mai
 
 def test_a_run_prints_its_verdict_and_its_controller_can_be_used(main):
     printed = main("evolve --budget 20 --skill novice --out run").out
-    for part in ("inconclusive", "Transfer", "Clears", "Persistence", "budget of 200", "Constants"):
+    for part in ("inconclusive", "Transfer", "Clears", "Persistence", "Failures"):
         assert part in " ".join(printed.split())
     verdict = json.loads(main("resume run --json").out)["verdict"]
     assert verdict["low"] <= verdict["margin"] <= verdict["high"]
 
     trained = json.loads(main("train --controller run/controller.json --json --seed 3").out)
-    agent = rs.train(rs.skyline(), rs.Controller.load("run"), seed=3)
+    agent = rs.train(rs.skyline(skill="novice"), rs.Controller.load("run"), seed=3)
     assert trained["best_max_px"] == agent.outcome.max_px
     assert json.loads(main("compare run --seeds 3 --skill skilled --json").out)["trainings"] == 6
 
@@ -70,16 +70,19 @@ def test_a_dry_run_shows_the_split_and_writes_nothing(main, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("search", ["neat", "pbt"])
-@pytest.mark.parametrize("task", ["skyline", "shaping-grid"])
-def test_a_dry_run_advises_constants_until_the_budget_that_it_names(main, search, task):
-    def advice(options):
-        return json.loads(main(f"evolve --dry-run --json --task {task} {options}").out)["advice"]
+def test_a_dry_run_lists_the_plain_zeros_that_will_not_be_searched(main):
+    assert "clear_bonus is a plain 0" in main("evolve --dry-run --reward clear_bonus=0").out
 
-    assert "at least 300" in advice(f"--search {search} --budget 200")
-    assert "--search constants" in main("evolve --dry-run --budget 200").out.replace("\n", " ")
-    assert advice(f"--search {search} --budget 300") is None
-    assert advice("--search constants --budget 200") is None
+
+@pytest.mark.parametrize("schedule", ["run", "run/controller.json"])
+def test_compare_tests_a_run_on_its_own_task_under_the_options_that_are_typed(main, schedule):
+    task = rs.skyline("district03", "novice", rewards={"death_penalty": 100}, population=20)
+    main("evolve --dry-run")
+    answer = rs.evolve(task, budget=20, out="run").controller
+    other = rs.skyline("district03", "expert", rewards={"death_penalty": 100}, population=20)
+    for typed, expected in (("", task), ("--skill expert", other)):
+        verdict = json.loads(main(f"compare {schedule} --seeds 3 --json {typed}").out)["verdict"]
+        assert verdict["mean"] == rs.compare(expected, answer, seeds=3).mean
 
 
 @pytest.mark.parametrize(

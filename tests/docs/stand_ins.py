@@ -1,6 +1,7 @@
 """What the manual's examples leave to the reader: a learner, an environment, some files."""
 
 import dataclasses
+import random
 import shutil
 
 import gymnasium
@@ -17,7 +18,7 @@ class MyAgent:
     """The README's learner, which does best when speed pays 2."""
 
     def __init__(self, seed):
-        self.skill = 0
+        self.skill = random.Random(seed).random()
 
     def learn(self, rewards):
         self.skill += 1 - abs(rewards["speed"] - 2) / 4

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import rewardsmith as rs
-from rewardsmith import evidence, runs
+from rewardsmith import runs
 from rewardsmith.cli import app
 from rewardsmith.search import MIN_BUDGET
 from tests.docs import stand_ins
@@ -63,7 +63,7 @@ def small_budgets(monkeypatch):
     )
     cut(runs, "resume", lambda given: {"budget": given.get("budget") and 2 * MIN_BUDGET})
     cut(runs, "verify", lambda _: {})
-    cut(evidence, "compare", lambda _: {"seeds": 3})
+    cut(runs, "compare", lambda _: {"seeds": 3, "budget": None})
 
 
 def follow(page, chosen=slice(None)):

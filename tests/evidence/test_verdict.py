@@ -31,7 +31,7 @@ AHEAD, BEHIND, LEVEL = [1.0, 3.0] * 20, [-1.0, -3.0] * 20, [1.0, -1.0] * 20
     [
         (AHEAD, "better", "holds", 1),
         (BEHIND, "worse", "refuted", 0),
-        (LEVEL, "inconclusive", "holds", 0.5),
+        (LEVEL, "inconclusive", "too little data", 0.5),
     ],
 )
 def test_the_outcome_follows_the_interval(margins, outcome, transfer, won):
@@ -51,7 +51,14 @@ def test_inconclusive_says_what_gain_is_ruled_out():
 
 @pytest.mark.parametrize(
     ("clears", "baseline_clears", "status"),
-    [(None, None, "not applicable"), (0, 0, "refuted"), (20, 26, "refuted"), (20, 25, "holds")],
+    [
+        (None, None, "not applicable"),
+        (0, 0, "refuted"),
+        (20, 26, "refuted"),
+        (20, 25, "too little data"),
+        (26, 20, "holds"),
+        (40, 40, "holds"),
+    ],
 )
 def test_the_check_on_clears_changes_the_advice_and_not_the_outcome(
     clears, baseline_clears, status
@@ -68,7 +75,8 @@ def test_the_check_on_clears_changes_the_advice_and_not_the_outcome(
         (None, "not applicable"),
         (BEHIND[:8], "too little data"),
         (BEHIND, "refuted"),
-        (LEVEL, "holds"),
+        (LEVEL, "too little data"),
+        (AHEAD, "holds"),
     ],
 )
 def test_the_check_on_persistence(later, status):
@@ -88,12 +96,26 @@ def test_each_further_look_halves_alpha_and_says_so():
     assert "α = 0.0125" in third.advice
 
 
-def test_too_few_seeds_are_inconclusive_and_name_the_budget_that_would_do():
-    task = synthetic(lambda octaves, _: planted_gain(octaves))
-    verdict = rs.evolve(task, budget=199).verdict
-    assert (verdict.outcome, verdict.low > 0) == ("inconclusive", True)
-    assert "a budget of 200" in verdict.advice
-    assert rs.evolve(task, budget=200).verdict.outcome == "better"
+def test_under_40_seeds_a_gain_is_only_usually_better_and_says_what_is_not_ruled_out():
+    verdict = judge(pairs([34.0, 30.0] * 3))
+    assert (verdict.outcome, verdict.recommended) == ("usually better", True)
+    assert "up to 46% of seeds" in verdict.advice  # 1 - 0.025 ** (1 / 6)
+    assert judge(pairs([-34.0, -30.0] * 3)).outcome == "usually worse"
+    assert judge(pairs([34.0, 30.0] * 2 + [1.0])).outcome == "inconclusive"
+
+
+def test_winning_most_seeds_is_not_recommended_if_the_mean_is_lower():
+    verdict = judge(pairs([1.0, 2.0] * 10 + [-99.0]))
+    assert (verdict.outcome, verdict.recommended) == ("usually better", False)
+
+
+@pytest.mark.parametrize(("n_failed", "is_refuted"), [(4, False), (5, True), (70, True)])
+def test_failing_clearly_more_often_refutes_a_gain(n_failed, is_refuted):
+    # The chance that 5 failures all fall on one given side is 1 / 32, and that 4 do 1 / 16.
+    ours = [TrialResult(None, [None], [])] * n_failed + pairs(AHEAD * 3).sides[0][n_failed:]
+    verdict = judge(Pairs(ours, pairs([0.0] * 120).sides[1], 1))
+    assert (verdict.outcome, verdict.recommended) == ("better", not is_refuted)
+    assert f"{n_failed} of 120 trainings failed" in verdict.advice
 
 
 def test_rewards_that_change_nothing_are_called_a_wiring_mistake():
@@ -128,13 +150,15 @@ def test_a_schedule_beats_its_own_average_only_where_the_best_reward_changes():
 
 @pytest.mark.parametrize(("factor", "offset"), [(1e-12, 0), (1e12, -1e15), (-1, 0), (-1e-3, 5)])
 def test_a_score_may_have_any_sign_and_scale(factor, offset):
-    plain = rs.evolve(synthetic(lambda *x: planted_gain(x[0])), budget=400).verdict
+    def score(octaves, noise):
+        return planted_gain(octaves) + noise.random() / 4
+
+    plain = rs.compare(synthetic(score), {"a": 2})
     task = synthetic(
-        lambda *x: offset + factor * planted_gain(x[0]), direction="max" if factor > 0 else "min"
+        lambda *x: offset + factor * score(*x), direction="max" if factor > 0 else "min"
     )
-    verdict = rs.evolve(task, budget=400).verdict
-    assert verdict.outcome == "better"
-    assert verdict.margin / abs(factor) == pytest.approx(plain.margin, rel=1e-3)
+    assert planted_gain(rs.train(task, rs.evolve(task, budget=400).controller)) > 0.8
+    assert rs.compare(task, {"a": 2}).margin / abs(factor) == pytest.approx(plain.margin, rel=1e-3)
 
 
 def test_compare_judges_plain_numbers():

@@ -153,7 +153,7 @@ def test_a_job_that_an_executor_loses_is_tried_alone_and_then_fails_alone():
 def test_a_broken_executor_names_the_training_and_leaves_a_run_to_resume(tmp_path):
     here = os.getpid()
     task = one_step(lambda trial: trial.report(1) if os.getpid() == here else os._exit(9))
-    with fresh_pool() as pool, pytest.raises(rs.LearnerError, match=r"pilot-0000.*BrokenProcess"):
+    with fresh_pool() as pool, pytest.raises(rs.LearnerError, match=r"BrokenProcess.*pilot-0000"):
         rs.evolve(task, budget=20, executor=pool, out=tmp_path)
     assert rs.resume(tmp_path, task=task).trainings > 10
 

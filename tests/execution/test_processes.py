@@ -104,7 +104,7 @@ def test_a_time_out_unwinds_the_learner_and_ends_its_children(tmp_path):
                 (tmp_path / "unwound").write_text(str(child.pid))
         trial.report(1.0)
 
-    hung, next_one = trainings(train, range(2), timeout=0.5)
+    _, hung, next_one = trainings(train, [2, 0, 1], timeout=0.5)
     assert (hung.objective, hung.timed_out, hung.scores) == (None, True, [None])
     assert next_one.objective == 1
     wait_until(lambda: has_ended((tmp_path / "unwound").read_text()))
@@ -116,7 +116,8 @@ def test_a_learner_that_will_not_stop_is_killed(monkeypatch):
         time.sleep(600)
 
     monkeypatch.setattr("rewardsmith.execution._processes.GRACE_SECONDS", 0.1)
-    assert trainings(train, [0], timeout=0.2)[0].timed_out
+    with pytest.raises(rs.LearnerError, match=r"timeout of 0\.2 seconds"):
+        trainings(train, [0], timeout=0.2)
 
 
 @posix_only
@@ -141,7 +142,7 @@ def test_a_worker_is_retried_only_once(tmp_path):
         (tmp_path / str(os.getpid())).touch()
         os._exit(9)
 
-    with pytest.raises(rs.LearnerError, match=r"lost twice.*status 9.*candidate 0.*seed 5"):
+    with pytest.raises(rs.LearnerError, match=r"lost with exit status 9.*candidate 0.*seed 5"):
         trainings(train, [5], workers=2)
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -172,7 +173,7 @@ def test_a_file_that_trains_on_import_does_not_breed_workers(command, tmp_path):
 
 
 HANGS_ONCE = """
-import os, pathlib, time
+import os, pathlib, threading, time
 import rewardsmith as rs
 
 class Learner:
@@ -187,9 +188,10 @@ class Learner:
             pathlib.Path("draft").write_text(f"{os.getpid()} {child}")
             os.rename("draft", "pids")
             time.sleep(60)
-        return rs.Progress(self.a)
+        return rs.Progress(min(self.a, 2))
 
 here = rs.Task(Learner, rewards={"a": 1}, generations=2)
+here.lock = threading.Lock()  # which keeps it from a worker
 apart = rs.Task(Learner, rewards={"a": 1}, generations=2, timeout=600)
 """
 

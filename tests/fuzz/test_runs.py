@@ -34,7 +34,7 @@ def read(folder):
 
 
 def any_row(data, database):
-    table = data.draw(st.sampled_from(_database.TABLES))
+    table = data.draw(st.sampled_from(_database.FORMAT_1_TABLES))
     rows = database.execute(f"SELECT number, body FROM {table}").fetchall()
     return table, *data.draw(st.sampled_from(rows))
 

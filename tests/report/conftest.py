@@ -24,6 +24,4 @@ def user_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def grid_run(tmp_path_factory):
-    from rewardsmith.tasks import hungry_thirsty
-
-    return rs.evolve(hungry_thirsty(), budget=20, workers=1, out=tmp_path_factory.mktemp("grid"))
+    return rs.evolve(rs.hungry_thirsty(), budget=20, workers=1, out=tmp_path_factory.mktemp("grid"))

@@ -32,7 +32,7 @@ def test_train_writes_a_gif(command, tmp_path):
     [
         ("report nowhere", "there is no run in nowhere"),
         ("report RUN --out run.sqlite", "ends in .html"),
-        ("replay RUN", "only Skyline Run has replays"),
+        ("replay RUN", "hungry-thirsty has no replays"),
         ("train --gif missing/a.gif", "there is no folder missing"),
         ("train --task hungry-thirsty --gif a.gif", "--gif does not apply"),
     ],
@@ -44,8 +44,9 @@ def test_bad_input_is_refused_with_its_cause(command, grid_run, tmp_path, words,
 
 
 def test_a_report_that_cannot_be_written_does_not_hide_the_result(command, tmp_path):
-    (tmp_path / "run" / "report.html").mkdir(parents=True)
-    done = command("evolve", "--preset", "smoke", "--out", "run", "--json")
+    rs.evolve(rs.skyline(), preset="smoke", out=tmp_path / "run")
+    (tmp_path / "run" / "report.html").mkdir()
+    done = command("resume", "run", "--json")
     printed = json.loads(done.stdout)
     assert (printed["trainings"], printed["report"]) == (21, None)
     assert "warning: the run is safe, but has no new report" in done.stderr

@@ -67,7 +67,7 @@ def test_the_replay_is_of_the_median_seed_and_goes_as_far_as_was_recorded(skylin
 @pytest.mark.parametrize("part", ["game", "engine"])
 def test_another_version_loses_only_the_replay(skyline_run, monkeypatch, part):
     made_with = skyline_run.settings.versions[part]
-    monkeypatch.setitem(BUILT_IN["skyline"].versions, part, 99)
+    monkeypatch.setitem(BUILT_IN["skyline"].kind.versions, part, 99)
     page = Page.of(skyline_run.path)
     assert sections(page) == SECTIONS
     assert "player" not in page.ids
@@ -149,7 +149,7 @@ def test_failed_trainings_are_counted_on_the_page(tmp_path):
 
 def test_the_command_on_the_page_repeats_the_run(command, tmp_path):
     task = rs.skyline(skill="novice", population=10, period=3, rewards={"time_bonus": 0.125})
-    result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path / "it's a run")
+    result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path)
     source = rs.Report(result.path).write().read_text(encoding="utf-8")
     _, *words = shlex.split(html.unescape(re.search('<pre id="repeat">(.*?)<', source)[1]))
     printed = command(*words).stdout
@@ -163,7 +163,27 @@ def test_a_run_with_only_its_database_is_repeated_by_verify(user_run, tmp_path):
     shutil.copy(user_run.path / "run.sqlite", tmp_path)
     page = Page.of(tmp_path)
     assert "rewardsmith evolve" not in page.text
-    assert f"rewardsmith verify {shlex.quote(str(tmp_path))}" in page.text
+    assert "rewardsmith verify ." in page.text
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_page_holds_no_local_path_and_follows_no_link(command, tmp_path, is_linked):
+    (tmp_path / "mine.py").write_text(
+        "import rewardsmith as rs\n"
+        "def train(trial):\n"
+        "    if trial.name == 'test-000012': open(__file__ + '.missing')\n"
+        "    trial.report(trial.seed % 7)\n"
+        "task = rs.Task(train, rewards={'a': 1}, generations=1)\n"
+    )
+    command("evolve", "--task", "mine.py:task", "--budget", 20, "--out", tmp_path / "run")
+    if is_linked:
+        (tmp_path / "private.txt").write_text("token = 'mock-1234'")
+        (tmp_path / "run/study.toml").unlink()
+        (tmp_path / "run/study.toml").symlink_to(tmp_path / "private.txt")
+    source = rs.Report(tmp_path / "run").write().read_text(encoding="utf-8")
+    assert "mine.py.missing" in source
+    assert "mock-1234" not in source
+    assert tmp_path.name not in source
 
 
 def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
@@ -196,6 +216,6 @@ def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):
     assert len(bare.sides.seeds) == bare.verdict.seeds
     assert bare._repr_html_() == kept._repr_html_()
     text = Page(bare._repr_html_()).text
-    assert text.startswith("The evolved schedule beats the hand-tuned rewards")
+    assert text.startswith("The new schedule beats the hand-tuned rewards")
     assert "lower is better" in text
     assert text.count("generation") == 1  # the chart's axis

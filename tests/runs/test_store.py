@@ -68,7 +68,7 @@ def test_the_folder_is_enough_to_redo_the_verdict(original):
         entries = [entry for _, entry in run.trainings()]
         born = {number for number, _ in run.candidates()}
     assert len(entries) == original.trainings
-    assert {each.candidate for each in entries} == born | {0, -1}
+    assert {each.candidate for each in entries} == born | {0, -1, -2}
     test = [each for each in entries if each.phase == "test"]
     sides = ([x.training for x in test if (x.candidate == 0) == which] for which in (False, True))
     redone = reach_verdict(Pairs(*sides, 1), Design(40))
@@ -156,7 +156,7 @@ def test_another_version_can_be_read_but_not_resumed_or_verified(built_in, part)
         (lambda _: b"", "not a rewardsmith run"),
         (lambda _: b"level,score\n1,2\n", "not a rewardsmith run"),
         (lambda good: good[:68] + bytes(4) + good[72:], "not a rewardsmith run"),
-        (lambda good: good[:63] + b"\2" + good[64:], "format version 2"),
+        (lambda good: good[:63] + b"\3" + good[64:], "format version 3"),
         (lambda good: good[: len(good) // 2], "damaged"),
         (lambda good: good.replace(b'"phase":"test"', b'"phase":"tent"'), "damaged"),
     ],
@@ -217,7 +217,7 @@ def test_a_run_and_a_controller_of_format_1_open_whole(old):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda x: x.update(version=2), "format version 2"),
+        (lambda x: x.update(version=3), "format version 3"),
         (lambda x: x.pop("format"), "not a rewardsmith controller"),
         (lambda x: x["genome"]["connections"][0].update(source=10**12), "does not have"),
         (lambda x: x["genome"]["connections"][0].update(source=0, target=0), "cycle"),

@@ -15,7 +15,7 @@ import rewardsmith as rs
 
 def train(trial):
     for _ in range(trial.generations):
-        trial.report(trial.rewards["a"] * (trial.seed % 5))
+        trial.report(min(trial.rewards["a"], 2) + trial.seed % 5)
 
 task = rs.Task(train, rewards={"a": 1, "b": 2}, generations=3)
 """

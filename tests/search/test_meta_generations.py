@@ -111,10 +111,13 @@ def test_the_baseline_is_not_among_the_controllers_so_a_margin_may_be_negative()
 def test_an_easy_seed_changes_nothing_that_spans_meta_generations():
     def controllers(ease):
         def train(trial):
+            first = trial.rewards["a"]
             trial.report()
-            trial.report(round(100 * trial.rewards["a"]) + ease * (trial.seed % 7))
+            trial.report(round(50 * (first + trial.rewards["a"])) + ease * (trial.seed % 7))
 
-        task = rs.Task(train, rewards={"a": 1}, generations=2, period=1, objective="final")
+        task = rs.Task(
+            train, rewards={"a": 1}, generations=2, period=1, objective="final", check_score=False
+        )
         return [each.genome for each in logged(task, budget=1500)[1].born.values()]
 
     assert controllers(4096) == controllers(0)

@@ -1,6 +1,9 @@
 import copy
 import hashlib
+import itertools
 import math
+import re
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,8 +13,10 @@ from hypothesis import strategies as st
 
 import rewardsmith as rs
 from rewardsmith.search._lineages import Lineages
-from tests.search.test_searches import TASK, found, with_learner
+from tests.search.test_contract import TASK, found, with_learner
 from tests.synthetic import Drifting, reshuffled, synthetic
+
+CALLS = itertools.count()
 
 
 class Diarist(Drifting):
@@ -133,8 +138,8 @@ def test_every_learner_is_closed_and_an_error_says_where_it_came():
         def close(self):
             alive.remove(self)
 
-    with pytest.raises(rs.LearnerError, match=r"ZeroDivisionError.*in search-.*generation 5"):
-        rs.evolve(with_learner(Leaky), budget=40, search="pbt")
+    result = rs.evolve(with_learner(Leaky), budget=40, search="pbt")
+    assert re.search(r"ZeroDivisionError.*in search-.*generation 5", result.notes[0])
     assert not alive
 
 
@@ -193,3 +198,15 @@ def test_a_member_that_runs_out_of_time_is_replaced(tmp_path):
     assert late
     assert all(each.standings[0] is None and each.objective is not None for each in late)
     assert rs.verify(tmp_path, task=task) is None
+
+
+@pytest.mark.parametrize("executor", [None, ThreadPoolExecutor(1)])
+def test_a_member_that_raises_once_is_trained_again_to_the_same_bytes(executor):
+    class Flaky(Drifting):
+        def step(self):
+            if self.generation == 12 and next(sys.modules[__name__].CALLS) % 50 == 8:
+                raise MemoryError
+            return super().step()
+
+    calm = found(rs.evolve(TASK, budget=40, search="pbt"))
+    assert found(rs.evolve(with_learner(Flaky), budget=40, search="pbt", executor=executor)) == calm

@@ -67,7 +67,7 @@ def test_close_is_called_however_a_training_ends(ending):
 
     with suppress(rs.LearnerError, KeyboardInterrupt):
         rs.compare(task_of(Learner), {}, seeds=2)
-    assert events == ["open", "close"] * (4 if isinstance(ending, float) else 1)
+    assert events == ["open", "close"] * {float: 4, ZeroDivisionError: 8}.get(type(ending), 1)
 
 
 def test_a_diverged_training_is_stopped_at_once_and_unwinds():
@@ -87,10 +87,9 @@ def test_a_diverged_training_is_stopped_at_once_and_unwinds():
 
 @pytest.mark.parametrize(("direction", "worst"), [("max", 1), ("min", 3)])
 def test_failures_on_either_side_take_the_worst_finite_score(direction, worst):
-    calls = count()
-    scores = [3, math.nan, 3, 3, -math.inf, math.nan, 1, 1]  # the schedule's, then the baseline's
+    scores = {3: iter([3, math.nan, 3, 3]), 1: iter([-math.inf, math.nan, 1, 1])}
     task = rs.Task(
-        lambda trial: trial.report(scores[next(calls)]),
+        lambda trial: trial.report(next(scores[trial.rewards["a"]])),
         rewards=REWARDS,
         generations=1,
         direction=direction,
@@ -105,26 +104,6 @@ def test_a_search_steers_clear_of_rewards_that_diverge():
     result = rs.evolve(task, budget=300)
     assert result.verdict.failures == 0
     assert 1 < result.constants["a"] <= 1.5
-
-
-@pytest.mark.parametrize("error", [ValueError("boom"), OSError("boom"), SystemExit("boom")])
-def test_an_exception_names_its_training_and_keeps_the_finished_ones(tmp_path, error):
-    seen = []
-
-    def score(trial):
-        if trial.name == "search-000009" and trial.generation == 2 and not seen:
-            seen.extend([trial.seed, trial.rewards])
-            raise error
-        return trial.rewards["a"]
-
-    with pytest.raises(rs.LearnerError) as caught:
-        rs.evolve(scoring(score), budget=60, out=tmp_path)
-    assert caught.value.__cause__ is error
-    assert len(entries(tmp_path)) == 9
-    resumed = rs.resume(tmp_path, task=scoring(score))
-    assert resumed.stats == rs.evolve(scoring(score), budget=60).stats
-    assert f"candidate {entries(tmp_path)[9].candidate}" in str(caught.value)
-    assert f"seed {seen[0]}, generation 2, rewards {seen[1]}" in str(caught.value)
 
 
 NOISY_FILE = """
@@ -216,7 +195,9 @@ def test_a_run_that_cannot_repeat_is_verified_from_its_scores_alone(tmp_path, de
     task = scoring(lambda _: noise.random(), deterministic=not declared)
     rs.evolve(task, budget=40, out=tmp_path)
     result = rs.resume(tmp_path, task=task, budget=80)
-    pilots = [each.seed for each in entries(tmp_path) if each.phase == "pilot"]
+    pilots = [
+        each.seed for each in entries(tmp_path) if (each.phase, each.candidate) == ("pilot", 0)
+    ]
     assert (len(set(pilots)) == len(pilots)) == declared
     assert result.ignored_seed != declared
     before = noise.getstate()

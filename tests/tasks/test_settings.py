@@ -29,8 +29,8 @@ def own(settings, train=seek):
 
 
 def trained(task, schedule=None, seed=3):
-    task = task.for_schedule(schedule)
-    trial = task.trial(task.for_schedule(schedule or {})[1], seed)
+    task, schedule = task.for_schedule(schedule or {})
+    trial = task.trial(schedule, seed)
     return task.learn([trial])[0], trial.scores, trial.ticks
 
 

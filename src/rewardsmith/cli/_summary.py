@@ -103,7 +103,8 @@ def _rounded(result: Result, values: Mapping[str, float]) -> dict[str, float]:
 def _print_answer(result: Result) -> None:
     rewards, constants = result.settings.task.rewards, _rounded(result, result.constants)
     is_recommended = bool(result.verdict and result.verdict.recommended)
-    for at, (name, value) in enumerate(constants.items() if result.verdict else ()):
+    shown = list(constants.items())[:MAX_REWARDS_SHOWN] if result.verdict else []
+    for at, (name, value) in enumerate(shown):
         times = f" ({value / rewards[name].value:.3g}×)" if rewards[name].value else ""
         label = "Tested" if result.controller.is_constant else "On average"
         _line("" if at else label, f"{name}: {value!r}{times}")
@@ -113,12 +114,12 @@ def _print_answer(result: Result) -> None:
             _line("To paste", f"{kind} = {pasted}", wraps=False)
     if isinstance(result.controller, Table) and len(result.constants) <= MAX_REWARDS_SHOWN:
         starts = range(0, result.settings.task.generations, result.controller.period)
-        shown = starts if len(starts) <= MAX_ROWS_SHOWN else starts[: MAX_ROWS_SHOWN - 1]
-        for start in shown:
+        rows = starts if len(starts) <= MAX_ROWS_SHOWN else starts[: MAX_ROWS_SHOWN - 1]
+        for start in rows:
             row = _rewards(_rounded(result, result.table.rows[start]))
             _line("" if start else "Table", f"from {start}: {row}", wraps=False)
-        if shown != starts:
-            _line("", f"and {len(starts) - len(shown)} more rows, which export prints.")
+        if rows != starts:
+            _line("", f"and {len(starts) - len(rows)} more rows, which export prints.")
     if control := result.verdict and result.verdict.against_constants:
         _line("", f"Against its average, held constant: {span(control)} on {control.seeds} seeds.")
 

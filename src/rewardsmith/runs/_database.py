@@ -18,6 +18,7 @@ APPLICATION_ID = int.from_bytes(b"RwSm")
 FORMAT_VERSION = 2
 FORMAT_1_TABLES = "settings", "stages", "candidates", "trainings", "stats", "conclusions", "seconds"
 TABLES = *FORMAT_1_TABLES, "edits"
+COLUMNS = "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
 TOTAL_SECONDS = -1  # its number in `seconds`, where the others are meta-generations
 
 
@@ -39,20 +40,20 @@ def insert(database: sqlite3.Connection, table: str, number: int, body: str) -> 
 
 def create(path: Path, first_records: Mapping[str, object]) -> None:
     """Write the file of a run that has not yet trained anything, whole or not at all."""
-    with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, DATABASE)
-        with closing(sqlite3.connect(draft)) as database, database:
-            database.execute("PRAGMA synchronous = OFF")
-            database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            for table in TABLES:
-                columns = (
-                    "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
-                )
-                database.execute(f"CREATE TABLE {table} ({columns})")
-            for table, record in first_records.items():
-                insert(database, table, 0, encode(record))
-        _files.replace(path, draft.read_bytes())
+    with (
+        _files.draft_of(path) as draft,
+        writing(path.parent),
+        closing(sqlite3.connect(draft)) as database,
+        database,
+    ):
+        database.execute("PRAGMA journal_mode = OFF")
+        database.execute("BEGIN")
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        for table in TABLES:
+            database.execute(f"CREATE TABLE {table} ({COLUMNS})")
+        for table, record in first_records.items():
+            insert(database, table, 0, encode(record))
 
 
 def connect(path: Path) -> tuple[sqlite3.Connection, int]:
@@ -118,3 +119,15 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeError) as error:
         raise ValueError(f"{path} is damaged: {error}") from None
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Report whatever goes wrong in writing a database as a failure of the system."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise OSError(
+            f"cannot write the run in {folder}: {error}. All but its last seconds are kept; free "
+            "some space if the disk is full, and resume it"
+        ) from None

@@ -1,6 +1,5 @@
 """Keeping a run on disk as it goes."""
 
-import sqlite3
 import threading
 import time
 from collections.abc import Sequence
@@ -104,16 +103,13 @@ class DiskStore(RunStore):
         with self._committing:
             records = self._pending.copy()
             try:
-                with self._connection as database:
+                with _database.writing(self.run.path), self._connection as database:
                     for record in records:
                         _database.insert(database, *record)
                     if records and database.total_changes:
                         seconds = _database.encode(time.perf_counter() - self._origin)
                         _database.insert(database, "seconds", _database.TOTAL_SECONDS, seconds)
-            except sqlite3.Error as error:
-                self._failure = OSError(
-                    f"cannot write the run in {self.run.path}: {error}. All but its last seconds "
-                    "are kept; free some space if the disk is full, and resume it"
-                )
-                raise self._failure from None
+            except OSError as error:
+                self._failure = error
+                raise
             del self._pending[: len(records)]

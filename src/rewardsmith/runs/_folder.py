@@ -45,30 +45,31 @@ def created(
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ValueError(f"cannot make the folder {folder}: {error.strerror}") from None
-    _check_unused(folder, study)  # before the lock, whose file is emptied
+    _check_unused(folder, LOCK, b"")  # first, since taking the lock empties its file
     with locked(folder):
-        _check_unused(folder, study)
+        if os.path.lexists(folder / _database.DATABASE):
+            raise ValueError(
+                f"{folder} already holds {_database.DATABASE}, and a run is never overwritten: "
+                "choose another folder, or resume that run"
+            )
+        for name in (CONTROLLER, PAGE, REPLAY, TRIALS):
+            _check_unused(folder, name)
+        _check_unused(folder, STUDY, study)
         if study:
             _files.replace(folder / STUDY, study)
         _database.create(folder / _database.DATABASE, {"settings": settings, "stages": stage})
         yield
 
 
-def _check_unused(folder: Path, study: bytes) -> None:
-    if os.path.lexists(folder / _database.DATABASE):
+def _check_unused(folder: Path, name: str, harmless: bytes | None = None) -> None:
+    """Refuse a file, unless it is just what an attempt that was cut short would have left."""
+    path = folder / name
+    is_plain = harmless is not None and path.is_file() and not path.is_symlink()
+    size = path.stat().st_size if is_plain else None
+    if os.path.lexists(path) and not (size == 0 or (size and _files.read_bytes(path) == harmless)):
         raise ValueError(
-            f"{folder} already holds {_database.DATABASE}, and a run is never overwritten: "
-            "choose another folder, or resume that run"
+            f"{folder} holds a {name}, which is never overwritten: choose another folder"
         )
-    harmless = {STUDY: study, LOCK: b""}  # what an attempt that was cut short leaves
-    for name in (CONTROLLER, PAGE, REPLAY, TRIALS, *harmless):
-        path = folder / name
-        is_plain = name in harmless and path.is_file() and not path.is_symlink()
-        if os.path.lexists(path) and not (is_plain and _files.read_bytes(path) == harmless[name]):
-            raise ValueError(
-                f"{folder} already holds {name}, which a run would replace, and a file is never "
-                "overwritten: choose another folder"
-            )
 
 
 def _check_locks(folder: Path) -> None:

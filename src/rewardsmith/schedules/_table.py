@@ -46,6 +46,9 @@ class Table(Schedule, frozen=True, eq=False):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self.rows == other.rows
 
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
     @cached_property
     def period(self) -> int:
         return math.gcd(*self.rows) or MAX_GENERATIONS

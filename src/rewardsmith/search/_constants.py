@@ -39,7 +39,11 @@ class ConstantsSearch(Search):
         left = budget - pilots
         finalists = 2 if left < 600 else 3
         search = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
-        size = earlier.population if earlier else min(max(2 * math.isqrt(2 * search // 3), 4), 64)
+        size = (
+            earlier.population
+            if earlier
+            else min(max(2 * math.isqrt(max(2 * search // 3, 0)), 4), 64)
+        )
         seeds = min(max(search // (60 * (size + 1)), 1), 64)
         meta_gens = search // ((size + 1) * seeds)
         return Plan(

@@ -79,12 +79,11 @@ def test_an_interrupted_run_ends_as_if_it_had_not_been(original, tmp_path, at):
     assert found(rs.resume(tmp_path, task=TASK)) == found(original)
 
 
-@pytest.mark.parametrize("more", [20, 200])
-def test_an_extension_searches_on_in_the_same_way(original, folder, more):
-    longer = rs.resume(folder, task=TASK, budget=300 + more)
+def test_an_extension_searches_on_in_the_same_way(original, folder):
+    longer = rs.resume(folder, task=TASK, budget=500)
     assert longer.stats[: len(original.stats)] == original.stats
-    assert len(longer.stats) > len(original.stats) or more == 20
-    assert original.trainings < longer.trainings <= 300 + more
+    assert len(longer.stats) > len(original.stats)
+    assert original.trainings < longer.trainings <= 500
     assert type(longer.controller) is type(original.controller)
     assert rs.verify(folder, task=TASK) is None
 
@@ -173,7 +172,8 @@ def test_the_report_shows_what_was_found(original, folder):
     page = Page.of(folder)
     assert "network" not in page.text
     if original.settings.search == "constants":
-        assert " ".join(json.dumps(original.constants, indent=1).split()) in page.text
+        pasted = " ".join(json.dumps(original.constants, indent=1).split())
+        assert (pasted in page.text) == original.verdict.recommended
     else:
         assert "every seed gets the same schedule" in page.text
 
