@@ -1,10 +1,13 @@
 """``level check``, ``level generate`` and ``--level``."""
 
 import json
+from unittest.mock import Mock
 
+import pytest
 from PIL import Image
 
 import rewardsmith as rs
+from rewardsmith.cli._level import generate
 
 WALL = "\n".join(["-" * 16, *["-------X--------"] * 5, "X" * 16])
 
@@ -43,3 +46,18 @@ def test_a_file_that_is_there_is_never_written_over(command, tmp_path):
     (tmp_path / "mine.txt").write_text(WALL)
     assert "already there" in command("level", "generate", "--out", "mine.txt", status=2).stderr
     assert (tmp_path / "mine.txt").read_text() == WALL
+
+
+def test_a_picture_replaces_only_an_earlier_one_and_never_in_part(tmp_path, monkeypatch):
+    ours, theirs = tmp_path / "ours.png", tmp_path / "theirs.png"
+    Image.new("L", (1, 1)).save(theirs)
+    with pytest.raises(ValueError, match="already there"):
+        generate(picture=theirs)
+    for length in (90, 80):
+        generate(length=length, picture=ours)
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError("the disk is full")))
+    with pytest.raises(OSError, match=r"ours\.png"):
+        generate(length=70, picture=ours)
+    with Image.open(ours) as new, Image.open(theirs) as old:
+        assert (new.width, old.width) == (80 * 16, 1)
+    assert len(list(tmp_path.iterdir())) == 2

@@ -104,9 +104,9 @@ def _write(level: "Level", actions: Sequence[int], picture: Path | None, out: Pa
     from rewardsmith.learners.skyline import level_text
 
     if picture:
-        from rewardsmith.learners.skyline.drawing import Painter, Replay
+        from rewardsmith.learners.skyline.drawing import Painter, Replay, write_png
 
-        Painter(level).picture(Replay.of_actions(level, actions).route).save(picture)
+        write_png(picture, Painter(level).picture(Replay.of_actions(level, actions).route))
     if out:
         _files.replace(out, level_text(level).encode())
 

@@ -8,6 +8,7 @@ made that way, and the report's player is handed the same lists.
 from .._replay import TICKS_PER_SECOND, Moment, Replay, find_deaths
 from ._gif import write_gif
 from ._painter import FRAME_SIZE, VIEW, Painter, Placement, compose
+from ._png import write_png
 from ._sprites import SHRINK, TILE, Sprite
 
 __all__ = [
@@ -24,4 +25,5 @@ __all__ = [
     "compose",
     "find_deaths",
     "write_gif",
+    "write_png",
 ]
