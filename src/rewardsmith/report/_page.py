@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from rewardsmith import _files
 from rewardsmith.runs import STUDY, Result
 from rewardsmith.tasks import BUILT_IN, SkylineTask, TabularAgent
 from rewardsmith.trial import TaskSpec
@@ -92,5 +93,5 @@ def _study(file: Path) -> dict[str, Any] | None:
     if not file.is_file():
         return None
     is_short = file.stat().st_size <= MAX_STUDY_BYTES
-    text = file.read_text(encoding="utf-8-sig", errors="replace") if is_short else None
+    text = _files.read_text(file, errors="replace") if is_short else None
     return {"path": file, "text": text}

@@ -102,7 +102,7 @@ def note_extension(folder: Path, budget: int) -> None:
     """Add an extension to a run's file, if the run has one."""
     if (file := folder / STUDY).exists():
         addition = f"\n[[extensions]]\nbudget = {budget}\n"
-        _files.replace(file, _files.read_bytes(file) + addition.encode())
+        _files.replace(file, (_files.read_text(file) + addition).encode())
 
 
 def _task_keywords(name: str) -> dict[str, Keyword]:
