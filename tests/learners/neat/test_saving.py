@@ -1,6 +1,7 @@
 """Saving, resuming and seeding a population."""
 
 import copy
+import gzip
 import pickle
 
 import msgspec
@@ -83,13 +84,22 @@ def test_a_damaged_file_is_refused(tmp_path, field, damage, message):
         rs.Neat.load(path)
 
 
-def test_a_pickle_or_half_a_file_is_refused(tmp_path):
+def test_half_a_file_is_refused(tmp_path):
     path = tmp_path / "neat"
     rs.Neat(RESTLESS, seed=1).save(path)
-    for contents in (path.read_bytes()[:999], pickle.dumps({"generation": 1}), b""):
+    for contents in (path.read_bytes()[:999], b""):
         path.write_bytes(contents)
         with pytest.raises(ValueError, match="is not a population"):
             rs.Neat.load(path)
+
+
+@pytest.mark.parametrize("load", [rs.Neat.load, rs.Genome.load])
+def test_a_pickle_is_named_with_the_way_forward(tmp_path, load):
+    path, pickled = tmp_path / "neat", pickle.dumps({"generation": 1})
+    for contents, way in ((pickled, "from_neat_python"), (gzip.compress(pickled), "genomes=")):
+        path.write_bytes(contents)
+        with pytest.raises(ValueError, match=f"a pickle.*{way}"):
+            load(path)
 
 
 def test_founders_come_first_and_the_rest_descend_from_each_in_turn():

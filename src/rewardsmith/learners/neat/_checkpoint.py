@@ -11,6 +11,7 @@ from rewardsmith import _checks, _files
 
 from ._config import ENGINE_VERSION, NeatConfig
 from ._genome import MAX_KEY, Genome
+from .files import refuse_pickle
 
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import State
@@ -66,6 +67,7 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
             checkpoint = msgspec.msgpack.decode(contents, type=cls, strict=False)
             checkpoint._check()
         except (ValueError, RecursionError) as error:
+            refuse_pickle(path)
             raise ValueError(
                 f"{path} is not a population that Neat.save wrote and this release can resume: "
                 f"{error}"

@@ -12,6 +12,7 @@ from ._meaning import (
     to_engine,
 )
 from ._network_json import load_network, network_json
+from ._pickles import refuse_pickle
 
 __all__ = [
     "FIXED",
@@ -24,6 +25,7 @@ __all__ = [
     "note_differences",
     "read_config",
     "read_settings",
+    "refuse_pickle",
     "report",
     "to_engine",
     "write_settings",

@@ -12,6 +12,7 @@ from rewardsmith import _checks, _files
 
 from .._config import MAX_INPUTS, MAX_NODES
 from .._genome import Connection, Genome, Node
+from ._pickles import refuse_pickle
 
 
 class Function(Struct):
@@ -87,6 +88,7 @@ def _neuron(node: Node, role: str) -> Neuron:
 
 
 def load_network(path: Path) -> Genome:
+    refuse_pickle(path)
     data = _files.read_json(path)
     try:
         return _genome(msgspec.convert(data, Network))
