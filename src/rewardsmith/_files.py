@@ -26,17 +26,22 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     return contents
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_BYTES, errors: str = "strict") -> str:
+    """Return the text of a file in UTF-8, UTF-16 or UTF-32, less any byte-order mark.
+
+    ``errors="replace"`` suits a format in which only remarks may hold anything but ASCII.
+    """
+    contents = read_bytes(path, limit)
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return contents.decode(json.detect_encoding(contents), errors)
     except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not UTF-8 text; save it as that ({error})") from None
+        raise ValueError(f"{path} is not Unicode text; save it as UTF-8 ({error})") from None
 
 
 def read_json(path: Path) -> Any:
-    contents = read_bytes(path)
+    text = read_text(path)
     try:
-        return json.loads(contents, object_pairs_hook=_without_twins)
+        return json.loads(text, object_pairs_hook=_without_twins)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not JSON: {error}") from None
 

@@ -84,7 +84,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("task = 'hungry-thirsty'\nskill = 'novice'", "unknown key 'skill'"),
         ("[rewards]\nbudget = 40", "budget .* above the first"),
         ("seed: 7", "line 1"),
-        ("seed = 7".encode("utf-16"), "not UTF-8"),
+        ("out = 'café'".encode("cp1252"), "save it as UTF-8"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, message):

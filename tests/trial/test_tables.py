@@ -5,6 +5,7 @@ import json
 import math
 from statistics import fmean
 
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -92,6 +93,9 @@ def test_a_spreadsheet_takes_no_name_for_a_formula():
         "My schedule\n\n# by hand\nenergy\tgeneration\tspeed\n−0.4\t10.0\n-1e-1\t0\t+1.5",
         "# why,generation,speed,energy\n#1 try,0,1.5,-0.1\n,10,,-0.4\nthe end,,,\n",
         'generation, "speed" , energy\r0, 1.5, -0.1\r# later\r10, , "-0.4"\r',
+        "# speed, generation, energy\ngeneration;speed;energy\n0;1,5;-0,1\n#5;1;1\n10;;-0,4",
+        "generation\tspeed\tenergy\n0\t1.500\t-0.100\n10\t\t-0.400",
+        'generation;speed;energy;# why\n0;1,500;-0,1;"first,"\n10;;-0,4;#REF!',
     ],
 )
 def test_a_table_typed_by_hand_reads_the_same(tmp_path, text):
@@ -99,12 +103,28 @@ def test_a_table_typed_by_hand_reads_the_same(tmp_path, text):
     assert load_schedule(tmp_path / "t.csv") == WRITTEN
 
 
+def test_the_index_that_pandas_writes_is_no_reward(tmp_path):
+    path = tmp_path / "t.csv"
+    WRITTEN.save(path)
+    for _ in range(3):  # each round adds a column
+        pandas.read_csv(path).to_csv(path)
+        assert rs.Table.load(path) == WRITTEN
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("t.csv", "speed,energy\n1,2", 'header of "generation"'),
         ("t.csv", "generation,speed\n", "no rows"),
-        ("t.csv", "generation;speed\n0;1,5", "line 2 .*speed must be a plain number.*'1,5'"),
+        ("t.csv", "generation;speed\n0;1,5\n1;1.5", "line 2 .*must be a plain number.*'1,5'"),
+        ("t.csv", "generation;speed\n0;1\n1.000;2", "line 3 .*1.000, .* fraction or thousands"),
+        ("t.csv", "generation;speed\n0;0,5\n5;2.500", "line 3 .*fraction or thousands"),
+        ("t.csv", "generation\tspeed\n0\t-1,500", "line 2 .*fraction or thousands"),
+        ("t.csv", "generation,speed\n0,1\n#REF!,2", "line 3 .*#REF!, a spreadsheet's error"),
+        ("t.csv", "speed;generation\n1;0\n#NV;2", "line 3 .*a spreadsheet's error"),
+        ("t.csv", "generation,speed,#N/A\n0,1,2", "line 1 .*a spreadsheet's error"),
+        ("t.csv", 'generation,speed\n0,1\n# try, "this\n5,2\n', "line 3 .*never closed"),
+        ("t.csv", ",generation,speed\n0.5,0,1", "line 2 .*column without a name"),
         ("t.csv", "generation,speed\n0,1,5", "line 2 .*column without a name"),
         ("t.csv", "generation,speed\n0,1\n0,2", "line 3 .*generation 0 a second time"),
         ("t.csv", "generation,speed\n0.5,1", 'line 2 .*whole "generation"'),

@@ -3,10 +3,12 @@
 import csv
 import io
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from rewardsmith import _checks, _files
 
@@ -20,6 +22,16 @@ REMARK = "#"  # starts a line, or the name of a column, that is not read
 NOTE = "# note"  # a column, because a comment line would trip most readers of CSV
 SEPARATORS = ",;\t|"
 QUOTED = ("=", "+", "-", "@", "\t", "\r", "'", REMARK)  # as a formula or a remark would start
+
+UNNAMED = re.compile(r"(Unnamed: [\d.]+)?")  # pandas' name for an index that it has read back
+FORMULA_ERROR = re.compile(r"#([^\sa-z]{2,20}[!?]|[^\Wa-z]/[^\Wa-z]|NV)")  # in any language
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # a fraction, or thousands
+LOCAL_SEPARATORS = ";\t"  # of spreadsheets that may write 1,5 and 1.000
+
+
+class Line(NamedTuple):
+    where: str
+    cells: list[str]
 
 
 def is_csv(path: Path) -> bool:
@@ -79,50 +91,93 @@ def _json_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
 
 
 def _csv_rows(path: Path) -> Iterator[tuple[str, Any, Any]]:
-    header, lines = _below_header(path)
-    key = [name.casefold() for name in header].index(GENERATION)
-    remarks = {at for at, name in enumerate(header) if name.startswith(REMARK)}
+    separator, header, lines = _below_header(path)
+    rows = list(_named_cells(header, lines))
+    cells = (cell for _, generation, row in rows for cell in (generation, *row.values()))
+    marks = _decimal_marks(cells) if separator in LOCAL_SEPARATORS else {"."}
+    for where, generation, row in rows:
+        values = {name: _number(where, name, cell, marks) for name, cell in row.items()}
+        yield where, _number(where, GENERATION, generation, marks), values
+
+
+def _named_cells(header: Line, lines: Iterator[Line]) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """Yield each row's place, its generation and its filled cells by name, less all remarks."""
+    key = [name.casefold() for name in header.cells].index(GENERATION)
+    remarks = {at for at, name in enumerate(header.cells) if _is_remark(header.where, name)}
     names = {
         at: name.removeprefix("'")
-        for at, name in enumerate(header)
-        if name and at != key and at not in remarks
+        for at, name in enumerate(header.cells)
+        if not UNNAMED.fullmatch(name) and at != key and at not in remarks
     }
     if len(set(names.values())) < len(names):
         twice = Counter(names.values()).most_common(1)[0][0]
-        raise ValueError(f"{path} has two columns named {twice!r}")
+        raise ValueError(f"{header.where} has two columns named {twice!r}")
+    n_index_columns = min([key, *names])
+    where, cells = header
     for where, cells in lines:
-        filled = {at: cell for at, cell in enumerate(cells) if cell and at not in remarks}
-        if not filled or (0 not in remarks and cells[0].startswith(REMARK)):
+        filled = {
+            at: cell
+            for at, cell in enumerate(cells)
+            if cell and at not in remarks and not (at < n_index_columns and cell.isdecimal())
+        }
+        if not filled or (0 not in remarks and _is_remark(where, cells[0])):
             continue
-        generation = _number(where, GENERATION, filled.pop(key, ""))
+        generation = filled.pop(key, "")
         if not filled.keys() <= names.keys():
             raise ValueError(f"{where} has a value in a column without a name")
-        yield where, generation, {names[at]: _number(where, names[at], filled[at]) for at in filled}
+        yield where, generation, {names[at]: cell for at, cell in filled.items()}
+    if cells:
+        raise ValueError(f"{where} opens a quotation that is never closed")
 
 
-def _below_header(path: Path) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
-    """Return the first row with a cell "generation", past any title, and the lines below it."""
+def _is_remark(where: str, cell: str) -> bool:
+    if FORMULA_ERROR.fullmatch(cell):
+        raise ValueError(f"{where} has {cell}, a spreadsheet's error; mend the formula")
+    return cell.startswith(REMARK)
+
+
+def _below_header(path: Path) -> tuple[str, Line, Iterator[Line]]:
+    """Return the separator, the first row with a cell "generation", and the lines below it.
+
+    A line that starts as a remark does is the header only if there is no other.
+    """
     text = _files.read_text(path)
-    for separator in SEPARATORS:
-        lines = _lines(path, text, separator)
-        for _, cells in lines:
-            if len(cells) > 1 and GENERATION in map(str.casefold, cells):
-                return cells, lines
+    for may_be_remark, separator in product((False, True), SEPARATORS):
+        lines = _lines(path, text, separator) if separator in text else iter(())
+        for line in lines:
+            is_header = len(line.cells) > 1 and GENERATION in map(str.casefold, line.cells)
+            if is_header and (may_be_remark or not line.cells[0].startswith(REMARK)):
+                return separator, line, lines
     raise ValueError(f'{path} needs a header of "generation" and the names of rewards')
 
 
-def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _lines(path: Path, text: str, separator: str) -> Iterator[Line]:
+    """Yield the rows, and then an empty one unless a quotation is still open."""
+    lines = chain(io.StringIO(text, newline=""), ["\n"])
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 1
     try:
         for cells in reader:
-            yield f"line {reader.line_num} of {path}", [cell.strip() for cell in cells]
+            yield Line(f"line {start} of {path}", [cell.strip() for cell in cells])
+            start = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"line {reader.line_num} of {path} is not CSV: {error}") from None
+        raise ValueError(f"line {start} of {path} is not CSV: {error}") from None
 
 
-def _number(where: str, name: str, cell: str) -> float:
+def _decimal_marks(cells: Iterator[str]) -> set[str]:
+    """Return the marks that some cell uses where they cannot part thousands."""
+    return {mark for cell in cells for mark in ".," if mark in cell and not GROUPED.fullmatch(cell)}
+
+
+def _number(where: str, name: str, cell: str, marks: set[str]) -> float:
+    if GROUPED.fullmatch(cell) and marks != {cell[-4]}:
+        raise ValueError(
+            f"{where}: {name} is {cell}, which could be a fraction or thousands. Write "
+            f"{cell[:-4]}{cell[-3:]} for thousands, or {cell}0 for the fraction"
+        )
+    plain = cell.replace(",", ".") if marks == {","} else cell
     try:
-        return float(cell.replace("−", "-"))
+        return float(plain.replace("−", "-"))
     except ValueError:
         raise ValueError(
             f"{where}: {name} must be a plain number such as -1500.25, not {cell!r:.80}. "

@@ -125,10 +125,11 @@ def test_what_cannot_work_gets_the_file_the_line_and_the_way_forward(tmp_path, k
         (XOR + "elitism 3", "expected key = value"),
         (edited(pop_size=0, activation_default="x"), "pop_size = 0.*\n.*activation_default = x"),
         ("", r"no \[NEAT\] section"),
-        (XOR.encode("utf-16").decode("latin-1"), "save it as UTF-8"),
+        ("PK\3\4\0\0", "not a text file"),
+        ("[phenotype]\ninput_nodes = 2\n[genetic]\npop_size = 9", "before 0.92"),
         (XOR * 100, "limit of 100,000 bytes"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_faulty_file_is_refused_with_the_cause(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):

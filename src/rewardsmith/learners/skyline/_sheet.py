@@ -1,7 +1,6 @@
 """The text of a level file, split into its settings and its rows of tiles as they are written."""
 
 import csv
-import json
 import re
 import textwrap
 from collections.abc import Sequence
@@ -22,6 +21,21 @@ COMMENT = re.compile(r"//|sep=|#\s.{0,80}[a-z]{2}")  # sep= is a note for Excel
 TITLE = re.compile(r'(?!.*([-.]{4}|([,;\t] ?-?\d{1,10}){4}))"?[^\W\d_]\w{1,40}\W? .{0,200}$')
 SETTING = re.compile(r"([A-Za-z][a-z]{2,15}|JUMP|SPEED|NAME)\s*[:=]\s*(.*)")
 KIND_LAST = re.compile(rf"(.{{1,200}}?) ?[:=,;\t]\s{{0,40}}({'|'.join(KINDS)})", re.IGNORECASE)
+
+MARKUP = re.compile(r'\s*+(<\?xml|<map\b|\{\s*+"|return \{)')
+# What tells each map editor's own files, in any of their syntaxes.
+EDITORS = (
+    (
+        ('"levels"', '"layerInstances"'),
+        "this is a file of LDtk, which is not read. Turn on its Super Simple Export, and give the "
+        "CSV file of an IntGrid layer",
+    ),
+    (
+        ("<map", "tilelayer", "tiledversion"),
+        "this is a file of Tiled, which is not read. Export the map as CSV (File, Export As), and "
+        "give the file of the layer that is solid",
+    ),
+)
 
 
 @dataclass
@@ -55,10 +69,10 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    contents = _files.read_bytes(path, MAX_BYTES)
+    text = _files.read_text(path, MAX_BYTES, errors="replace")
     sheet = Sheet()
     try:
-        _split_rows(sheet, _take_settings(sheet, _lines(contents)))
+        _split_rows(sheet, _take_settings(sheet, _lines(text)))
     except (ValueError, csv.Error) as error:
         raise ValueError(f"{path}: {error}") from None
     return sheet
@@ -68,10 +82,12 @@ def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def _lines(contents: bytes) -> list[str]:
-    text = contents.decode(json.detect_encoding(contents), errors="replace")
+def _lines(text: str) -> list[str]:
     if "\0" in text:
         raise ValueError("this is not a text file; export the level as text or CSV")
+    if MARKUP.match(text):
+        advice = (advice for marks, advice in EDITORS if any(mark in text for mark in marks))
+        raise ValueError(next(advice, "this is JSON or XML; export the grid as text or CSV"))
     lines = text.removesuffix("\x1a").splitlines()
     _checks.whole("the number of lines", len(lines), 0, MAX_LINES)
     return lines

@@ -68,7 +68,7 @@ class GridWorld:
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str], **options: float) -> Self:
-        """Read a map in UTF-8. The options are the rewards and ``slip``."""
+        """Read a map. The options are the rewards and ``slip``."""
         return cls(None, text=_files.read_text(Path(path)), **options)
 
     @property

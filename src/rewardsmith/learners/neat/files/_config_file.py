@@ -10,6 +10,7 @@ from ._ini import Line, Section, read_sections
 from ._keys import KEYS, REQUIRED, SECTIONS
 
 STAY = "stay on neat-python with rewardsmith.neat_python_task"
+OLD_SECTIONS = {"phenotype", "genetic", "genotype compatibility"}
 
 
 @dataclass
@@ -66,9 +67,14 @@ def read_settings(path: str | Path) -> Settings:
     """
     settings = Settings({}, str(path))
     sections = read_sections(Path(path))
-    if not any(section.name.lower() == "neat" for section in sections):
-        raise ValueError(f"{path} has no [NEAT] section, so it is not a neat-python config")
     present = {section.name.lower() for section in sections}
+    if "neat" not in present and present & OLD_SECTIONS:
+        raise ValueError(
+            f"{path} is for a neat-python from before 0.92, whose keys had other meanings. Start "
+            "from a current config, such as NeatConfig.to_file writes, and carry your values over"
+        )
+    if "neat" not in present:
+        raise ValueError(f"{path} has no [NEAT] section, so it is not a neat-python config")
     homes: dict[str, Section] = {}
     for section in sections:
         if role := _role(section, present, settings):

@@ -24,13 +24,11 @@ class Section(NamedTuple):
 
 def read_sections(path: Path) -> list[Section]:
     """Split a file into sections, less its comments. An indented line may continue a value."""
-    contents = _files.read_bytes(path, MAX_BYTES)
-    if b"\0" in contents:
-        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8")
-    # Only a comment can hold anything but ASCII, so its encoding does not matter.
-    text = io.StringIO(contents.decode("utf-8-sig", errors="replace"), newline=None)
+    text = _files.read_text(path, MAX_BYTES, errors="replace")
+    if "\0" in text:
+        raise ValueError(f"{path} is not a text file, so it is not a neat-python config")
     sections = [Section("", 1, [])]
-    for number, raw in enumerate(text, 1):
+    for number, raw in enumerate(io.StringIO(text, newline=None), 1):
         line = re.split("[#;]", raw, maxsplit=1)[0].strip()
         lines = sections[-1].lines
         key, *value = re.split("[=:]", line, maxsplit=1)
