@@ -5,8 +5,9 @@ import runpy
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.spaces import Discrete
-from gymnasium.wrappers import TimeLimit, TransformReward
+from gymnasium.wrappers import RecordEpisodeStatistics, TimeLimit, TransformReward
 
 import rewardsmith as rs
 
@@ -75,3 +76,34 @@ def test_an_environment_that_its_table_does_not_describe_is_refused():
     torn.P.pop()
     with pytest.raises(ValueError, match="for each state and action"):
         rs.train_q_learning(torn)
+
+
+@pytest.mark.parametrize("method", ["step", "reset"])
+@pytest.mark.parametrize("base", [gymnasium.Wrapper, RecordEpisodeStatistics, FrozenLakeEnv])
+def test_a_method_that_the_table_cannot_know_of_is_refused(base, method):
+    arguments = [] if base is FrozenLakeEnv else [FrozenLakeEnv()]
+    assert len(rs.as_table(type("Plain", (base,), {})(*arguments)).start) == 16
+    with pytest.raises(ValueError, match=f"knows nothing of.*Shaped.*{method}"):
+        rs.as_table(type("Shaped", (base,), {method: lambda self: None})(*arguments))
+
+
+class SteppedChain(Chain):
+    bonus = 0
+
+    def reset(self, **options):
+        self.state, info = super().reset(**options)
+        return self.state, info
+
+    def step(self, action):
+        _, self.state, reward, terminated = self.P[self.state][action][0]
+        return self.state, reward + self.bonus * terminated, terminated, False, {}
+
+
+def test_a_step_of_ones_own_is_held_to_the_table_and_the_environment_is_left_as_it_was():
+    env = SteppedChain()
+    before = env.reset(seed=5)[0], env.np_random.bit_generator.state
+    rs.as_table(env)
+    assert (env.state, env.np_random.bit_generator.state) == before
+    env.bonus = 9
+    with pytest.raises(ValueError, match=r"reward 10.0 .* not in the table P\[3\]\[0\]"):
+        rs.as_table(env)
