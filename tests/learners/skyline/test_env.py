@@ -100,10 +100,12 @@ def test_the_last_death_terminates_and_a_stall_truncates():
 
 
 @pytest.mark.parametrize("level", [LEVEL, FLAT, PIT], ids=lambda level: level.name)
-def test_the_native_vector_equals_gymnasiums_own_vector_of_single_environments(level):
+@pytest.mark.parametrize("limit", [None, 1, 45])
+def test_the_native_vector_equals_gymnasiums_own_vector_of_single_environments(level, limit):
+    options = {"level": level, "skill": "skilled", "max_episode_steps": limit}
     count = 35  # more than a block of lanes
-    native = gymnasium.make_vec(ID, count, level=level, skill="skilled")
-    plain = gymnasium.make_vec(ID, count, vectorization_mode="sync", level=level, skill="skilled")
+    native = gymnasium.make_vec(ID, count, **options)
+    plain = gymnasium.make_vec(ID, count, vectorization_mode="sync", **options)
     assert type(native).__name__ == "SkylineVectorEnv"
     np.testing.assert_array_equal(native.reset(seed=0)[0], plain.reset(seed=0)[0])
     n_ended = 0

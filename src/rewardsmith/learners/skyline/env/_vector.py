@@ -8,6 +8,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from rewardsmith import _checks
+
 from ._env import SkylineEnv
 from ._runners import TERMS, OneLevel, Runners, action_space, observation_space
 
@@ -16,7 +18,10 @@ MASK_KEYS = tuple(f"_{key}" for key in INFO_KEYS)
 
 
 class SkylineVectorEnv(VectorEnv[Any, Any, Any]):
-    """``num_envs`` of ``SkylineEnv``. A run that has ended starts again on the next step."""
+    """``num_envs`` of ``SkylineEnv``. A run that has ended starts again on the next step.
+
+    ``max_episode_steps`` truncates a run, as a ``TimeLimit`` does a single environment's.
+    """
 
     metadata = SkylineEnv.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -27,10 +32,15 @@ class SkylineVectorEnv(VectorEnv[Any, Any, Any]):
         skill: str = "expert",
         rewards: Mapping[str, float] | None = None,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
+        self._limit = None
+        if max_episode_steps not in (None, -1):  # both mean no limit to `gymnasium.make`
+            self._limit = _checks.whole("max_episode_steps", max_episode_steps, 1, 2**63 - 1)
         self._runners = Runners(num_envs, level, skill, rewards, render_mode)
         self.num_envs = self._runners.count
         self._running = np.ones(self.num_envs, np.bool_)
+        self._n_steps = np.zeros(self.num_envs, np.int64)  # counted only under a limit
         self.metadata = self.metadata | {"render_fps": self._runners.steps_per_second}
         self.render_mode = render_mode
         self.single_observation_space = observation_space()
@@ -50,10 +60,18 @@ class SkylineVectorEnv(VectorEnv[Any, Any, Any]):
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs)), np.bool_)
         self._runners.batch.reset(chosen.astype(np.uint8))
         self._running = self._running | chosen
+        self._n_steps[chosen] = 0
         return self._runners.observe(), {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        (reward, *terms), (terminated, truncated, cleared) = self._runners.step(actions)
+        paid, flags = self._runners.step(actions)
+        (reward, *terms), (terminated, truncated, cleared) = paid, flags
+        if self._limit:
+            ended = ~self._running  # the kernel restarts only the runs that it ended itself
+            self._runners.batch.reset(ended.view(np.uint8))
+            paid[:, ended], flags[:, ended] = 0, False
+            self._n_steps = np.where(ended, 0, self._n_steps + 1)
+            truncated |= self._n_steps >= self._limit
         info = dict(zip(INFO_KEYS, (*terms, cleared), strict=True))
         info |= dict.fromkeys(MASK_KEYS, self._running)  # a runner that only restarted has no info
         self._running = ~(terminated | truncated)
