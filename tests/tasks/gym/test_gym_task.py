@@ -1,6 +1,7 @@
 """A Gymnasium task pays the schedule's rewards, and its baseline is the environment's own."""
 
 import copy
+import itertools
 import runpy
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,12 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces
-from gymnasium.wrappers import NormalizeReward, TransformObservation, TransformReward
+from gymnasium.wrappers import (
+    NormalizeObservation,
+    NormalizeReward,
+    TransformObservation,
+    TransformReward,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,11 +28,18 @@ from tests.tasks.gym.rover import LENGTH, Rover, rover_task, run, set_prices
 EXAMPLES = Path(__file__).parents[3] / "examples"
 ACTIONS = [2, 0, 1, 2, 2, 0, 0, 1]  # 8 metres on 14 of fuel
 
+
+def boxed():
+    return TransformReward(Rover(), lambda reward: np.array([reward]))
+
+
 WAYS = {
     "keys of info": {},
     "functions": {"terms": {"fuel": lambda step: step.action**2}},
     "a vector reward": {"env": partial(Rover, vector=True), "terms": {"distance": 0, "fuel": 1}},
     "a setter": {"set_rewards": set_prices},
+    "a reward of one element": {"env": boxed},
+    "a setter, and a reward of one element": {"env": boxed, "set_rewards": set_prices},
 }
 
 
@@ -64,6 +77,61 @@ def test_neat_follows_a_change_of_rewards_and_closes_its_environments(way):
     assert all(env.closed for env in Rover.opened)
 
 
+class Overwriting(gymnasium.ObservationWrapper):
+    """Writes every observation into the same array."""
+
+    def __init__(self, is_nested):
+        super().__init__(Rover())
+        self.array, self.is_nested = np.zeros(1, np.float32), is_nested
+        if is_nested:
+            self.observation_space = spaces.Dict(time=spaces.Tuple([Rover.observation_space]))
+
+    def observation(self, observation):
+        self.array[:] = observation
+        return {"time": (self.array,)} if self.is_nested else self.array
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_an_observation_that_is_written_over_is_seen_as_it_was(is_nested):
+    def time(observation):
+        return (observation["time"][0] if is_nested else observation)[0]
+
+    def fuel(step):  # only if time moves on will this pass the check of the baseline
+        return step.action**2 * LENGTH * (time(step.next_observation) - time(step.observation))
+
+    env = rover_task(partial(Overwriting, is_nested), terms={"fuel": fuel}).make_env()
+    env.reset()
+    last, *_, info = [env.step(action) for action in ACTIONS][-1]
+    env.reset()
+    assert (info[EPISODE_KEY].terms, time(last)) == ((8, 14), 1)
+
+
+def test_under_fixed_statistics_the_policy_plays_as_it_was_scored():
+    def normalised():
+        env = NormalizeObservation(Rover())
+        env.obs_rms.mean, env.obs_rms.var = np.float32([0.5]), np.float32([0.01])
+        env.update_running_mean = False
+        return env
+
+    trial, policy = run(rover_task(normalised, generations=1), {"fuel": -1.9})
+    env = normalised()
+    observation, _ = env.reset()
+    for _ in range(LENGTH):
+        observation, *_ = env.step(policy(observation))
+    assert env.unwrapped.position == trial.scores[-1]
+
+
+def test_a_probe_plays_its_steps_once_and_speaks_only_if_it_is_slow(monkeypatch, caplog):
+    rover_task()
+    assert not caplog.records
+    monkeypatch.setattr("rewardsmith.tasks.gym._probe.monotonic", itertools.count().__next__)
+    played = []
+    rover_task(lambda: TransformReward(Rover(), lambda reward: played.append(1) or reward))
+    assert len(played) == 1 + 40
+    assert "step 2 of 40 (probe_steps)" in caplog.records[0].getMessage()
+    assert len(caplog.records) < 40 / 2
+
+
 def test_each_term_is_logged_unweighted():
     task = rover_task()
     logged = task.record(run(task, {})[0]).metrics
@@ -83,6 +151,7 @@ def noisy():
     ("changes", "message"),
     [
         ({"rewards": {"distance": 2, "fuel": -0.4}}, r"not the environment's.*-0.4 × fuel"),
+        ({"env": boxed, "rewards": {"distance": 2, "fuel": -0.4}}, "not the environment's"),
         ({"terms": {"distance": "paid.distance", "fuel": "paid.fuel"}}, "already weighted"),
         ({"env": lambda: TransformReward(Rover(), np.tanh)}, "may rescale its sum"),
         ({"set_rewards": set_prices, "rewards": {"distance": 1, "fuel": -0.5}}, "as it was made"),
@@ -114,6 +183,7 @@ def test_a_term_that_random_play_missed_is_caught_in_training():
         ({"terms": {}, "set_rewards": set_prices}, "not both"),
         ({"set_rewards": set_prices, "score": lambda step: step.reward}, "score changes with"),
         ({"set_rewards": set_prices, "env": lambda: NormalizeReward(Rover())}, "go stale"),
+        ({"env": lambda: NormalizeObservation(Rover())}, "would not play as it was scored"),
         ({"env": "CartPol-v1"}, "Did you mean: `CartPole`"),
         ({"env": Rover()}, "each training needs its own"),
         ({"env": lambda: gymnasium.make_vec("CartPole-v1", 2)}, "one gymnasium.Env"),

@@ -9,8 +9,12 @@ from stable_baselines3.common.running_mean_std import RunningMeanStd
 
 Doubles: TypeAlias = NDArray[np.float64]
 
+UNDERFLOW = float(np.finfo(np.float32).tiny)  # below this, float32 loses digits
+
 
 class Memory(Protocol):
+    is_preloaded: bool  # with rewards from before the training, whose terms are unknown
+
     def add(self, terms: Doubles, dones: NDArray[np.bool_]) -> None:
         """Take one step's terms, as [environment, term]."""
 
@@ -24,6 +28,7 @@ class Replay:
     """A replay buffer, with the terms of each reward in it."""
 
     def __init__(self, buffer: Any, n_terms: int) -> None:
+        self.is_preloaded = buffer.size() > 0
         self._buffer = buffer
         self._terms = np.zeros((*buffer.rewards.shape, n_terms), np.float32)
 
@@ -33,7 +38,8 @@ class Replay:
     def rescore(self, old: Doubles, new: Doubles) -> None:
         size = self._buffer.size()
         terms, rewards = self._terms[:size], self._buffer.rewards[:size]
-        if (np.abs(terms @ old - rewards) > 1e-4 * (np.abs(terms) @ np.abs(old))).any():
+        rounding = 1e-4 * (np.abs(terms) @ np.abs(old)) + UNDERFLOW * (1 + np.abs(old).sum())
+        if (np.abs(terms @ old - rewards) > rounding).any():
             raise ValueError(
                 "the replay buffer holds rewards that are not the weighted terms, so it cannot "
                 'be rescored. Remove the wrapper that changes them, or pass memory="clear".'
@@ -52,6 +58,7 @@ class Normaliser:
     """
 
     def __init__(self, wrapper: Any, n_terms: int) -> None:
+        self.is_preloaded = wrapper.ret_rms.count >= 1
         self._wrapper = wrapper
         self._prior = wrapper.ret_rms.copy()
         self._returns = np.zeros((wrapper.num_envs, n_terms))
@@ -66,7 +73,10 @@ class Normaliser:
 
     def rescore(self, old: Doubles, new: Doubles) -> None:
         statistics = self._wrapper.ret_rms
-        if not np.allclose(self._moments(old), (statistics.mean, statistics.var), rtol=1e-3):
+        mean, variance = self._moments(old)
+        size = np.sqrt(variance + mean**2)  # the mean alone may be 0 by cancellation
+        gaps = mean - statistics.mean, np.sqrt(variance) - np.sqrt(statistics.var)
+        if np.abs(gaps).max() > 1e-3 * size:
             raise ValueError(
                 "VecNormalize's statistics are not those of the weighted terms, so they cannot be "
                 'rescored. Remove the wrapper that changes the rewards, or pass memory="clear".'
@@ -108,4 +118,10 @@ def memories_of(model: Any, n_terms: int, policy: str) -> list[Memory]:
             f"the model's {' and '.join(found)} would go stale when the rewards change, and "
             'set_rewards gives no terms to rescore from. Pass memory="clear" or memory="keep".'
         )
+    for name, memory in found.items():
+        if policy == "rescore" and memory.is_preloaded:
+            raise ValueError(
+                f"the model's {name} was filled before the training, with rewards whose terms are "
+                'unknown, so it cannot be rescored. Pass memory="keep" to use them as they are.'
+            )
     return list(found.values())

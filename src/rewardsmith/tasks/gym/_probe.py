@@ -1,39 +1,89 @@
 """Trying an environment with random actions, to find mistakes before any training does."""
 
 import copy
+import logging
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing
+from time import monotonic
 
 import gymnasium
-from gymnasium.wrappers import NormalizeReward
+from gymnasium.wrappers import NormalizeObservation, NormalizeReward
 
-from ._shaped import Setter, Shaping, differ
-from ._terms import Env, Step
+from ._shaped import Setter, Shaping, check_sum, differ
+from ._terms import Env, Step, keys_of, number, paid_for, snapshot
 
 PROBE_SEED = 0
+QUIET_SECONDS = 3
 
 
-def random_steps(env: Env, count: int) -> Iterator[Step]:
-    """Yield the same random steps each time, if the environment follows its seed."""
-    actions = copy.deepcopy(env.action_space)  # which the environment may draw from itself
-    actions.seed(PROBE_SEED)
-    observation, _ = env.reset(seed=PROBE_SEED)
-    for _ in range(count):
-        action = actions.sample()
-        after, reward, terminated, truncated, info = env.step(action)
-        yield Step(observation, action, after, reward, terminated, truncated, dict(info), env)
-        observation = env.reset()[0] if terminated or truncated else after
+class Probe:
+    """Plays ``count`` random steps at a time, and says so if that is slow."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._n_rounds = 0
+        self._quiet_since = monotonic()
+
+    def steps(self, env: Env) -> Iterator[Step]:
+        """Yield the same steps each time, if the environment follows its seed."""
+        self._n_rounds += 1
+        actions = copy.deepcopy(env.action_space)  # which the environment may draw from itself
+        actions.seed(PROBE_SEED)
+        observation = snapshot(env.reset(seed=PROBE_SEED)[0])
+        for index in range(self.count):
+            self._show_life(index)
+            action = actions.sample()
+            after, reward, terminated, truncated, info = env.step(action)
+            yield Step(observation, action, after, reward, terminated, truncated, dict(info), env)
+            observation = snapshot(env.reset()[0] if terminated or truncated else after)
+
+    def steps_until(self, env: Env, keys: Collection[str]) -> list[Step]:
+        """Return the first step, and as many more as it takes to meet these keys of ``info``."""
+        seen, missing = [], set(keys)
+        for step in self.steps(env):
+            seen.append(step)
+            if not (missing := missing - keys_of(step).keys()):
+                break
+        return seen
+
+    def _show_life(self, index: int) -> None:
+        if monotonic() - self._quiet_since >= QUIET_SECONDS:
+            self._quiet_since = monotonic()
+            logging.getLogger(__name__).warning(
+                "Checking the environment with random actions: round %d, step %d of %d "
+                "(probe_steps).",
+                self._n_rounds,
+                index + 1,
+                self.count,
+            )
 
 
 def made_by(make: Callable[[], Env]) -> Env:
     env = make()
     if not isinstance(env, gymnasium.Env):
         raise ValueError(f"env must make one gymnasium.Env, not {env!r}")
+    if any(isinstance(x, NormalizeObservation) and x.update_running_mean for x in _wrappers(env)):
+        env.close()
+        raise ValueError(
+            "the environment is wrapped in NormalizeObservation, whose statistics end with a "
+            "training, so the policy would not play as it was scored. Give it fixed obs_rms and "
+            "set update_running_mean = False, use RescaleObservation, or with GymSB3 wrap the "
+            "VecEnv in VecNormalize, which stays with the model."
+        )
     return env
 
 
-def check_setter(shaping: Shaping, setter: Setter, count: int, *, replace: bool) -> None:
+def check_terms(shaping: Shaping, env: Env, probe: Probe) -> None:
+    """Read every term on live steps, because a function may look into the environment."""
+    for step in probe.steps(env):
+        terms = [number(f"the term {name}", read(step)) for name, read in shaping.terms.items()]
+        number("score", shaping.score(step))
+        if shaping.checked:
+            check_sum(shaping.hand_tuned, terms, paid_for(step))
+
+
+def check_setter(shaping: Shaping, setter: Setter, probe: Probe, *, replace: bool) -> None:
     """Play the same steps under several settings, to see what the setter does and does not move."""
 
     def play(rewards: Mapping[str, float] | None) -> list[tuple[float, float]]:
@@ -41,8 +91,7 @@ def check_setter(shaping: Shaping, setter: Setter, count: int, *, replace: bool)
             _refuse_normaliser(env)
             if rewards is not None:
                 setter(env, dict(rewards))
-            steps = random_steps(env, count)
-            return [(float(step.reward), float(shaping.score(step))) for step in steps]
+            return [(paid_for(step), float(shaping.score(step))) for step in probe.steps(env)]
 
     def gap(others: list[tuple[float, float]], column: int) -> tuple[float, float] | None:
         pairs = ((a[column], b[column]) for a, b in zip(baseline, others, strict=True))
@@ -75,17 +124,21 @@ def check_setter(shaping: Shaping, setter: Setter, count: int, *, replace: bool)
             idle.append(name)
     if idle:
         warnings.warn(
-            f"in {count:,} random steps, set_rewards changed nothing that was paid for "
+            f"in {probe.count:,} random steps, set_rewards changed nothing that was paid for "
             f"{', '.join(idle)}. Unless that is rarely earned, it sets the wrong attribute.",
             stacklevel=3,
         )
 
 
 def _refuse_normaliser(env: Env) -> None:
+    if any(isinstance(each, NormalizeReward) for each in _wrappers(env)):
+        raise ValueError(
+            "the environment is wrapped in NormalizeReward, whose statistics would go stale "
+            "when the rewards change. Leave it out; GymSB3 keeps a VecNormalize up to date."
+        )
+
+
+def _wrappers(env: Env) -> Iterator[Env]:
     while isinstance(env, gymnasium.Wrapper):
-        if isinstance(env, NormalizeReward):
-            raise ValueError(
-                "the environment is wrapped in NormalizeReward, whose statistics would go stale "
-                "when the rewards change. Leave it out; GymSB3 keeps a VecNormalize up to date."
-            )
+        yield env
         env = env.env

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from rewardsmith import _checks, _extras
 from rewardsmith.trial import Offer, Trial
 
-from ._shaped import ShapedEnv, Shaping
+from ._shaped import Shaping
 from ._terms import Env
 
 MAX_ENVS = 4096
@@ -27,7 +27,7 @@ class GymSB3:
         subprocesses: Give each environment a process of its own.
         memory: What a change of rewards does to a replay buffer and to ``VecNormalize``'s
             statistics. ``"rescore"`` computes them again from the stored terms, ``"clear"``
-            empties them, and ``"keep"`` lets them go stale.
+            empties them each period, in the baseline too, and ``"keep"`` lets them go stale.
     """
 
     def __init__(
@@ -52,29 +52,37 @@ class GymSB3:
         self.memory = _checks.choice("memory", memory, ("rescore", "clear", "keep"))
 
     def options(self) -> dict[str, Any]:
-        return {"name": "sb3", "steps": self.steps, "n_envs": self.n_envs, "memory": self.memory}
+        memory = "clear each period" if self.memory == "clear" else self.memory
+        return {"name": "sb3", "steps": self.steps, "n_envs": self.n_envs, "memory": memory}
 
     def check(self, env: Env) -> dict[str, Offer]:
         """Leave the spaces to the user's model, which may wrap them first."""
         return dict.fromkeys(SETTINGS, Offer(None))
 
-    def train(self, shaping: Shaping, direction: int, trial: Trial) -> Any:
-        from stable_baselines3.common.monitor import Monitor
-        from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
-
+    def train(self, shaping: Shaping, period: int, trial: Trial) -> Any:
         from ._callback import ScheduleCallback
+        from ._vector import in_subprocesses, in_this_process
 
-        vectorised = SubprocVecEnv if self.subprocesses else DummyVecEnv
-        envs = vectorised([lambda: Monitor(ShapedEnv(shaping))] * self.n_envs)
-        try:
+        vectorised = in_subprocesses if self.subprocesses else in_this_process
+        with vectorised(shaping, self.n_envs, trial.seed) as envs:
             envs.seed(trial.seed)
             envs.env_method("set_rewards", trial.rewards)
             model = self.model(envs, trial.seed)
-            if not hasattr(model, "learn") or model.get_env().unwrapped is not envs:
-                raise ValueError(
-                    f"model must return a model made on the VecEnv that it is given, not {model!r}"
-                )
-            callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory)
+            _check_model(model, envs)
+            callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory, period)
             return model.learn(trial.generations * self.steps, callback=callback)
-        finally:
-            envs.close()
+
+
+def _check_model(model: Any, envs: Any) -> None:
+    from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
+    from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+
+    if not hasattr(model, "learn") or getattr(model.get_env(), "unwrapped", None) is not envs:
+        raise ValueError(
+            f"model must return a model made on the VecEnv that it is given, not {model!r}"
+        )
+    if not isinstance(model, OnPolicyAlgorithm | OffPolicyAlgorithm):
+        raise ValueError(
+            f"{type(model).__name__} does not show its steps to a callback, as the on-policy and "
+            "off-policy algorithms do. Train it in a Task of your own, on GymTask.make_env()"
+        )

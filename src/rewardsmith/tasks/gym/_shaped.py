@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import gymnasium
 
-from ._terms import Env, Reader, Step
+from ._terms import Env, Reader, Step, paid_for, snapshot
 
 TERMS_KEY = "rewardsmith_terms"  # in every step's info: its unweighted terms
 EPISODE_KEY = "rewardsmith_episode"  # in the last step's info: the Episode
@@ -102,7 +102,7 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        self._observation, self._rows = observation, []
+        self._observation, self._rows = snapshot(observation), []
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -112,16 +112,17 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             self._observation, action, observation, reward, terminated, truncated, info, self.env
         )
         terms = [float(read(step)) for read in self._readers]
-        paid = weigh(self._weights, terms) if terms else float(reward)
+        paid = weigh(self._weights, terms) if terms else paid_for(step)
         # Random play may never meet a rare term, so the check goes on through every training.
         if shaping.checked and weigh(self._hand_tuned, terms) != reward:
-            check_sum(shaping.hand_tuned, terms, float(reward))
-        self._observation = observation
+            check_sum(shaping.hand_tuned, terms, paid_for(step))
+        self._observation = snapshot(observation)
         self._rows.append((float(shaping.score(step)), paid, *terms))
         info = {**info, TERMS_KEY: terms}
         truncated = truncated or len(self._rows) >= shaping.max_steps
         if terminated or truncated:
             info[EPISODE_KEY] = self._episode(step)
+            observation = self._observation  # which a vector environment keeps past the reset
         return observation, paid, terminated, truncated, info
 
     def _episode(self, last: Step) -> Episode:

@@ -14,10 +14,10 @@ from rewardsmith.trial import Learners, Reward, SettingsLike, Trial
 
 from .._stepping import PythonLearners
 from ._neat import GymNeat, GymPopulation
-from ._probe import check_setter, made_by, random_steps
+from ._probe import Probe, check_setter, check_terms, made_by
 from ._sb3 import GymSB3
-from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping, check_sum
-from ._terms import Env, Term, number, reader
+from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping
+from ._terms import Env, Term, reader
 
 MAX_STEPS = 10_000_000
 
@@ -70,13 +70,14 @@ class GymTask(Task):
         if not isinstance(self.learner, GymNeat | GymSB3):
             raise ValueError(f"learner must be a GymNeat or a GymSB3, not {learner!r}")
         named = self._named_terms(terms, set_rewards)
-        count = _checks.whole("probe_steps", probe_steps, 1, MAX_STEPS)
+        probe = Probe(_checks.whole("probe_steps", probe_steps, 1, MAX_STEPS))
         make = _maker(env)
         with closing(made_by(make)) as probed:
             offers = self.learner.check(probed)
             self.env_name = probed.spec.id if probed.spec else type(probed.unwrapped).__name__
-            seen = list(random_steps(probed, count))
-            is_vector = np.ndim(seen[0].reward) > 0
+            keys = [each for each in (*named.values(), score, success) if isinstance(each, str)]
+            seen = probe.steps_until(probed, keys)
+            is_vector = np.size(seen[0].reward) > 1
             if is_vector and set_rewards:
                 raise ValueError("the reward is a vector: name its parts in terms, not set_rewards")
             self.shaping = Shaping(
@@ -90,9 +91,9 @@ class GymTask(Task):
                 checked=not (replace or is_vector or set_rewards),
                 max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
             )
-            _check_terms(self.shaping, probed, count)
+            check_terms(self.shaping, probed, probe)
         if set_rewards:
-            check_setter(self.shaping, set_rewards, count, replace=replace)
+            check_setter(self.shaping, set_rewards, probe, replace=replace)
         self.offer(offers, settings)
 
     def _named_terms(
@@ -112,6 +113,8 @@ class GymTask(Task):
         return {name: given.get(name, name) for name in self.rewards}
 
     def train_in_env(self, trial: Trial) -> Any:
+        if isinstance(self.learner, GymSB3):
+            return self.learner.train(self.shaping, self.period, trial)
         return self.learner.train(self.shaping, self.sign, trial)
 
     def check_copying(self) -> None:
@@ -154,12 +157,3 @@ def _maker(env: str | Callable[[], Env]) -> Callable[[], Env]:
             f"needs its own; not {env!r}"
         )
     return env
-
-
-def _check_terms(shaping: Shaping, env: Env, count: int) -> None:
-    """Read every term on live steps, because a function may look into the environment."""
-    for step in random_steps(env, count):
-        terms = [number(f"the term {name}", read(step)) for name, read in shaping.terms.items()]
-        number("score", shaping.score(step))
-        if shaping.checked:
-            check_sum(shaping.hand_tuned, terms, float(step.reward))

@@ -1,6 +1,7 @@
 """Terms: the ways in which a user names a number that each step of an environment gives."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -62,7 +63,7 @@ class RewardPart:
 def reader(what: str, term: Term, seen: Sequence[Step]) -> Reader:
     """Return the function that reads a term, which must occur in the steps that were seen."""
     if isinstance(term, str):
-        paths = {".".join(map(str, path)): path for step in seen for path in _paths(step.info)}
+        paths = {key: path for step in seen for key, path in keys_of(step).items()}
         if term not in paths:
             raise ValueError(
                 f"{what}: {_checks.unknown('key of info', term, paths)} "
@@ -88,6 +89,21 @@ def number(what: str, value: object) -> float:
     if array.ndim or array.dtype.kind not in "biuf":
         raise ValueError(f"{what} must give one number for each step, not {value!r}")
     return float(array)
+
+
+def paid_for(step: Step) -> float:
+    """Return the environment's own reward, which it may give as an array of one."""
+    return float(np.asarray(step.reward).item())
+
+
+def snapshot(observation: Any) -> Any:
+    """Copy an observation, since an environment may write the next one over it."""
+    return observation.copy() if type(observation) is np.ndarray else deepcopy(observation)
+
+
+def keys_of(step: Step) -> dict[str, tuple[Any, ...]]:
+    """Return the path to each value in ``info``, by the term that names it."""
+    return {".".join(map(str, path)): path for path in _paths(step.info)}
 
 
 def _paths(info: Mapping[Any, Any]) -> Iterator[tuple[Any, ...]]:
