@@ -11,6 +11,8 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.learners.neat import files
+from rewardsmith.learners.neat.files._keys import KEYS, REQUIRED
+from rewardsmith.learners.neat.interop._configs import settings_of
 from tests.learners.neat.scripts import CLASSES, XOR, config_file, edited, line_of, their_config
 
 pytestmark = pytest.mark.filterwarnings("ignore::rewardsmith.ConfigWarning")
@@ -55,15 +57,18 @@ def test_the_keys_are_those_of_neat_python(tmp_path):
     assert rs.NeatConfig.from_file(tmp_path / "saved.cfg") == read(tmp_path)
 
 
-def test_missing_keys_take_the_defaults_of_release_092(tmp_path):
-    optional = "initial_connection single_structural_mutation no_fitness_termination"
-    text = edited(**dict.fromkeys(optional.split()), activation_default=None)
-    config = read(tmp_path, text[: text.index("[DefaultStagnation]")])
-    assert (config.connected_share, config.single_structural_mutation) == (0, False)
-    assert config.activation == rs.Choice("random", ("sigmoid",))
-    assert (config.species_fitness_func, config.max_stagnation) == ("mean", 15)
-    assert (config.species_elitism, config.elitism) == (0, 0)
-    assert (config.survival_threshold, config.min_species_size) == (0.2, 2)
+def test_missing_keys_take_neat_pythons_defaults(tmp_path):
+    optional = [name for name, key in KEYS.items() if key.default is not REQUIRED]
+    insisted_on = {
+        "no_fitness_termination": False,
+        "activation_options": "sigmoid",
+        "aggregation_options": "sum",
+    }
+    path = config_file(tmp_path, **dict.fromkeys(optional) | insisted_on)
+    assert files.read_settings(path).values == settings_of(neat.Config(*CLASSES, path)).values
+    assert "single_structural_mutation = False: as documented" in notes_on(path)
+    text = edited(**dict.fromkeys(optional))
+    assert read(tmp_path, text[: text.index("[DefaultStagnation]")]) == read(tmp_path, text)
 
 
 @pytest.mark.parametrize(

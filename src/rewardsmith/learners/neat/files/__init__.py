@@ -1,6 +1,6 @@
 """neat-python's config files and JSON networks, read and written without neat-python."""
 
-from ._config_file import Settings, read_settings, write_settings
+from ._config_file import STAY, Settings, read_settings, write_settings
 from ._keys import SECTIONS
 from ._meaning import (
     FIXED,
@@ -17,6 +17,7 @@ from ._pickles import refuse_pickle
 __all__ = [
     "FIXED",
     "SECTIONS",
+    "STAY",
     "ConfigWarning",
     "Settings",
     "from_engine",

@@ -10,6 +10,7 @@ from ._ini import Line, Section, read_sections
 from ._keys import KEYS, REQUIRED, SECTIONS
 
 STAY = "stay on neat-python with rewardsmith.neat_python_task"
+SINGLE = "single_structural_mutation"
 OLD_SECTIONS = {"phenotype", "genetic", "genotype compatibility"}
 
 
@@ -90,6 +91,10 @@ def read_settings(path: str | Path) -> Settings:
             settings.problems.append(settings.at(number, text))
     if settings.values.keys() != KEYS.keys():
         settings.check()
+    # A file without the first of these is for 0.92, which reads a missing second as we do.
+    if "no_fitness_termination" in settings.lines and SINGLE not in settings.lines:
+        text = "as documented for a missing key, but neat-python 2.0 acts as with True; set it"
+        settings.notes.append(settings.about(SINGLE, text))
     return settings
 
 

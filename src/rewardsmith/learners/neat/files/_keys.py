@@ -1,6 +1,6 @@
 """The keys of a neat-python config: how each is written, and its value when it is left out.
 
-The defaults are those of neat-python 0.92.
+The defaults are those of neat-python 2.0, or of 0.92 where 2.0 insists on the key.
 """
 
 import math
@@ -148,7 +148,7 @@ SECTIONS = {
         **_trait("weight"),
         **_trait("bias"),
         **_trait("response"),
-        **_trait(  # new in 2.0, whose defaults these are
+        **_trait(
             "time_constant",
             init_mean=1.0,
             init_stdev=0.0,
@@ -168,7 +168,7 @@ SECTIONS = {
     "DefaultReproduction": {
         "elitism": Key(_count, 0),
         "survival_threshold": Key(_amount, 0.2),
-        "min_species_size": Key(_count, 2),
+        "min_species_size": Key(_count, 1),
     },
 }
 KEYS = {name: key for section in SECTIONS.values() for name, key in section.items()}

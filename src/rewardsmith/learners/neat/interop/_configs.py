@@ -1,10 +1,13 @@
 """Settings, to and from neat-python's ``Config``."""
 
+import copyreg
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import neat
+
+from rewardsmith import _checks
 
 from .. import files
 from .._config import NeatConfig
@@ -21,6 +24,28 @@ HOLDERS = {
     "DefaultStagnation": "stagnation_config",
     "DefaultReproduction": "reproduction_config",
 }
+
+
+class Config(neat.Config):  # type: ignore[misc]
+    """neat-python's ``Config``, from a file for any release since 0.92."""
+
+    def __init__(
+        self,
+        genome_type: type,
+        reproduction_type: type,
+        species_set_type: type,
+        stagnation_type: type,
+        filename: str | Path,
+        config_information: object = None,
+    ) -> None:
+        check_standard(genome_type, reproduction_type, species_set_type, stagnation_type)
+        self.__dict__.update(vars(neat_python_config(filename)))
+        self.config_information = config_information
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Make a pickle that loads without rewardsmith, unless a script has subclassed this."""
+        kind = neat.Config if type(self) is Config else type(self)
+        return copyreg._reconstructor, (kind, object, None), vars(self)  # type: ignore[attr-defined]
 
 
 def neat_python_config(source: str | Path | NeatConfig) -> Any:
@@ -65,17 +90,27 @@ def build_config(settings: files.Settings) -> Any:
 
 def settings_of(config: Any) -> files.Settings:
     """Return what a ``neat.Config`` holds now, since scripts often change one after reading it."""
+    if not isinstance(config, neat.Config):
+        raise ValueError(f"config must be a neat.Config, not {_checks.brief(config)}")
     settings = files.Settings({}, *getattr(config, "written_in", ()))
     check_standard(*(getattr(config, name) for name in STANDARD_CLASSES))
+    for name, value in values_of(config).items():
+        settings.set(name, value)
+    settings.check()
+    return settings
+
+
+def values_of(config: Any) -> dict[str, Any]:
+    """Return each key's value, unchecked. No later change of the config changes the result."""
+    values: dict[str, Any] = {}
     for role, keys in files.SECTIONS.items():
         holder = getattr(config, HOLDERS[role]) if role in HOLDERS else config
         for name, key in keys.items():
             value = getattr(holder, name, key.default)
-            if name == "initial_connection" and value.startswith("partial") and " " not in value:
-                value = f"{value} {holder.connection_fraction}"
-            settings.set(name, value)
-    settings.check()
-    return settings
+            values[name] = value.copy() if type(value) is list else value
+    if (start := values["initial_connection"]).startswith("partial") and " " not in start:
+        values["initial_connection"] = f"{start} {config.genome_config.connection_fraction}"
+    return values
 
 
 def check_standard(*classes: type) -> None:

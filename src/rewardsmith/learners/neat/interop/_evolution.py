@@ -128,6 +128,15 @@ class _StagnationByScore:
 
 def _fresh_copy(config: Any) -> Any:
     """Copy a config without the counter of node keys that earlier runs have left in it."""
-    fresh = copy.deepcopy(config)
+    memo: dict[int, Any] = {}
+    fresh = memo[id(config)] = copy.copy(config)
+    for name, value in vars(config).items():
+        try:
+            vars(fresh)[name] = copy.deepcopy(value, memo)
+        except TypeError as error:
+            raise ValueError(
+                f"each training needs its own config, but config.{name} cannot be copied "
+                f"({error}). Make it in the fitness function instead"
+            ) from None
     fresh.genome_config.node_indexer = None
     return fresh

@@ -95,7 +95,9 @@ class LazyGenome(neat.DefaultGenome):  # type: ignore[misc]
     @cached_property
     def _plain(self) -> Any:
         shape, genes = self._native
-        return to_neat_python(Genome.from_native(genes, **shape))
+        plain = to_neat_python(Genome.from_native(genes, **shape))
+        self._as_made = _contents(plain)
+        return plain
 
     @cached_property
     def nodes(self) -> Any:
@@ -105,11 +107,23 @@ class LazyGenome(neat.DefaultGenome):  # type: ignore[misc]
     def connections(self) -> Any:
         return self._plain.connections
 
-    def attributes(self) -> dict[str, Any]:
-        """Return the key, the fitness and whatever the script has added."""
-        genes = ("_native", "_plain", "nodes", "connections")
-        return {name: value for name, value in vars(self).items() if name not in genes}
+    @property
+    def is_edited(self) -> bool:
+        """Whether the script has changed its genes."""
+        is_read = "nodes" in vars(self) or "connections" in vars(self)
+        return is_read and _contents(self) != vars(self).get("_as_made")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = self.attributes() | {"nodes": self.nodes, "connections": self.connections}
+        state = attributes_of(self) | {"nodes": self.nodes, "connections": self.connections}
         return neat.DefaultGenome, (self.key,), state
+
+
+def attributes_of(genome: Any) -> dict[str, Any]:
+    """Return the key, the fitness and whatever the script has added."""
+    genes = ("_native", "_plain", "_as_made", "nodes", "connections")
+    return {name: value for name, value in vars(genome).items() if name not in genes}
+
+
+def _contents(genome: Any) -> list[tuple[object, dict[str, Any]]]:
+    genes = genome.nodes | genome.connections
+    return [(key, vars(gene).copy()) for key, gene in genes.items()]

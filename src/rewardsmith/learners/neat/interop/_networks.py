@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import neat
 
 from ._genomes import LazyGenome, from_neat_python
+from ._refused import Refused
 
 
 class _Network:
@@ -14,7 +15,13 @@ class _Network:
     recurrent: ClassVar[bool]
     theirs: ClassVar[Any]
 
-    def __init__(self, genome: Any, config: Any) -> None:
+    values = Refused("create the network with neat-python's own class")
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        """Leave a network that is made from a list of nodes to neat-python."""
+        return cls.theirs(*args, **kwargs)
+
+    def _wire(self, genome: Any, config: Any) -> None:
         self._origin = genome, config
         settings = config.genome_config
         self.input_nodes, self.output_nodes = settings.input_keys, settings.output_keys
@@ -24,11 +31,16 @@ class _Network:
         self.activate, self.reset = network.activate, network.reset
 
     @classmethod
-    def create(cls, genome: Any, config: Any) -> Any:
-        """Return the network of a genome from either library."""
-        if not (cls.recurrent or config.genome_config.feed_forward):
-            return cls.theirs.create(genome, config)  # which has its own way of ignoring cycles
-        return cls(genome, config)
+    def create(cls, genome: Any, config: Any, *args: Any, **kwargs: Any) -> Any:
+        """Return the network of a genome from either library.
+
+        It is neat-python's if it has that one's further options, or cycles to ignore in its way.
+        """
+        if args or kwargs or not (cls.recurrent or config.genome_config.feed_forward):
+            return cls.theirs.create(genome, config, *args, **kwargs)
+        network = object.__new__(cls)
+        network._wire(genome, config)
+        return network
 
     @cached_property
     def node_evals(self) -> Any:

@@ -1,65 +1,56 @@
 """The engine behind the interface of neat-python's ``Population``."""
 
+import copy
 import random
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 import neat
 
 from .. import files
+from .._config import NeatConfig
 from .._genome import Genome
 from .._neat import Neat
-from ._configs import build_config, check_standard, neat_python_config, settings_of
-from ._genomes import LazyGenome, check_built_in, from_neat_python, number_of, to_neat_python
+from . import _revision
+from ._configs import settings_of, values_of
+from ._genomes import LazyGenome, attributes_of, check_built_in, from_neat_python, number_of
+from ._refused import Refused, refusal
+from ._species import SpeciesSet
+
+if TYPE_CHECKING:
+    from rewardsmith.kernels._core import Genes
 
 FitnessFunction = Callable[[list[tuple[int, Any]], Any], object]
-
-
-def standard_config(
-    genome_type: type,
-    reproduction_type: type,
-    species_set_type: type,
-    stagnation_type: type,
-    filename: str | Path,
-) -> Any:
-    """Stand for ``neat.Config``, and read files for older releases too."""
-    check_standard(genome_type, reproduction_type, species_set_type, stagnation_type)
-    return neat_python_config(filename)
-
-
-class SpeciesSet:
-    """What neat-python's reporters read about species."""
-
-    def __init__(self, owner: "Population") -> None:
-        self.owner = owner
-        self.species: dict[int, Any] = {}
-        self.genome_to_species: dict[int, int] = {}
-
-    def get_species_id(self, key: int) -> int:
-        return self.genome_to_species[key]
-
-    def get_species(self, key: int) -> Any:
-        return self.species[self.genome_to_species[key]]
+FOUND = "pass the genomes to start from as genomes=, resume from a Checkpointer"
 
 
 class Population:
     """Runs a script's ``eval_genomes(genomes, config)`` and its reporters on our engine.
 
+    What a script changes in ``config``, in ``population`` or in a genome counts from the next
+    breeding on.
+
     Args:
-        config: A ``neat.Config``. It is read now; only the settings for stopping are read later.
+        config: A ``neat.Config``.
+        initial_state: Must be None.
         seed: In place of the config's. As in neat-python it also seeds ``random``, and with no
             seed at all, the run follows from the state of ``random``.
         genomes: Founders of the first generation, from either library.
     """
 
+    reproduction = Refused("change config.reproduction_config, pass founders as genomes=")
+
     def __init__(
-        self, config: Any, *, seed: int | None = None, genomes: Iterable[Any] = ()
+        self,
+        config: Any,
+        initial_state: None = None,
+        seed: int | None = None,
+        *,
+        genomes: Iterable[Any] = (),
     ) -> None:
-        settings = settings_of(config)
-        ours = files.to_engine(settings)
-        named = ({each.default, *each.options} for each in (ours.activation, ours.aggregation))
-        check_built_in(config, *named)
+        if initial_state is not None:
+            raise refusal("initial_state", FOUND)
+        ours, settings = _translate(config)
         files.note_differences(ours, settings)
         files.report(settings)
         seed = settings.values["seed"] if seed is None else seed
@@ -67,20 +58,58 @@ class Population:
             random.seed(seed)
         founders = [x if isinstance(x, Genome) else from_neat_python(x, config) for x in genomes]
         own_seed = random.getrandbits(63) if seed is None else seed % 2**63
-        self._begin(config, Neat(ours, seed=own_seed, genomes=founders))
+        self._begin(Neat(ours, seed=own_seed, genomes=founders), config)
 
-    def _begin(self, config: Any, engine: Neat) -> None:
+    @classmethod
+    def around(cls, engine: Neat, config: Any) -> Self:
+        """Return a population that goes on from an engine's state, under this config."""
+        population = cls.__new__(cls)
+        population._begin(engine, config)
+        return population
+
+    def _begin(self, engine: Neat, config: Any) -> None:
         self.config = config
         self.engine = engine
         self.reporters = neat.reporting.ReporterSet()
-        self.species = SpeciesSet(self)
         self.population: dict[int, Any] = {}
         self.best_genome: Any = None
-        self._next_generation()
+        self._out: list[Any] = []  # the genomes that stand for the engine's, by index
+        self._species = SpeciesSet(self)
+        self._values: dict[str, Any] = {}  # the config's, when it was last read
+        self._wanted = engine.config  # what they mean; the engine takes its size on breeding
+        self._next_key = engine.generation * engine.config.population + 1
+        self._hand_out({})
+        self.follow_script()
+
+    def __copy__(self) -> Self:
+        """Share only the config and the reporters, since one engine cannot serve two."""
+        return copy.deepcopy(self, {id(each): each for each in (self.config, self.reporters)})
 
     @property
     def generation(self) -> int:
         return self.engine.generation
+
+    @generation.setter
+    def generation(self, value: int) -> None:
+        if value != self.generation:
+            raise refusal("setting Population.generation", FOUND)
+
+    @property
+    def species(self) -> SpeciesSet:
+        return self._species
+
+    @species.setter
+    def species(self, value: object) -> None:
+        if value is not self._species:
+            raise refusal("setting Population.species", "call speciate on the one that it has")
+
+    @property
+    def fitness_criterion(self) -> Any:
+        return neat.math_util.stat_functions[self.config.fitness_criterion]
+
+    @fitness_criterion.setter
+    def fitness_criterion(self, value: object) -> None:
+        raise refusal("setting Population.fitness_criterion", "set the config's")
 
     def add_reporter(self, reporter: Any) -> None:
         self.reporters.add(reporter)
@@ -100,82 +129,99 @@ class Population:
         first = self.generation
         while n is None or self.generation < first + n:
             reporters.start_generation(self.generation)
+            self.follow_script()
             fitness_function(list(self.population.items()), config)
-            genomes = self.population.values()
-            fitness = [number_of(genome, "fitness") for genome in genomes]
-            best = max(genomes, key=lambda genome: genome.fitness)
+            fitness = self._fitness()
+            best = max(self.population.values(), key=lambda genome: genome.fitness)
             reporters.post_evaluate(config, self.population, self.species, best)
             if self.best_genome is None or best.fitness > self.best_genome.fitness:
                 self.best_genome = best
-            criterion = neat.math_util.stat_functions[config.fitness_criterion]
-            if not config.no_fitness_termination and criterion(fitness) >= config.fitness_threshold:
+            is_solved = self.fitness_criterion(fitness) >= config.fitness_threshold
+            if is_solved and not config.no_fitness_termination:
                 reporters.found_solution(config, self.generation, best)
                 break
-            self.engine.tell(fitness)
-            self._next_generation()
+            self._breed()
             reporters.end_generation(config, self.population, self.species)
         if config.no_fitness_termination and self.best_genome:
             reporters.found_solution(config, self.generation, self.best_genome)
         return self.best_genome
 
-    def _next_generation(self) -> None:
+    def follow_script(self, *, speciate: bool = False) -> None:
+        """Give the engine whatever the script has changed in the config and the genomes."""
+        has_new_settings = self._read_config()
+        changed = self._changed_genomes()
+        if not (has_new_settings or changed or speciate or len(self.population) < len(self._out)):
+            return
+        if not self.population:
+            raise ValueError("Population.population is empty; it needs at least one genome")
+        generation, size = self.engine.ask(), len(self.population)
+        genomes = [changed.get(at) or generation.genes(at) for at in range(size)]
+        species = (generation.species + [-1] * size)[:size]
+        _revision.revise(self.engine, self._wanted, genomes, species)
+        if speciate:
+            _revision.speciate(self.engine)
+        self._out = list(self.population.values())
+        self._next_key = max(self._next_key, max(self.population) + 1)
+        self.species.refresh()
+
+    def _read_config(self) -> bool:
+        """Say whether the config now asks the engine for something else."""
+        if self._values and values_of(self.config) == self._values:
+            return False
+        old, (new, _) = self._wanted, _translate(self.config)
+        if new.shape != old.shape:
+            what = "a change of num_inputs, num_outputs or feed_forward during a run"
+            raise refusal(what, "make a new Population")
+        self._values, self._wanted = values_of(self.config), new
+        return new != old
+
+    def _changed_genomes(self) -> dict[int, "Genes"]:
+        """Return, by index, those that may not be what the engine has there."""
+        recurrent, out = self._wanted.recurrent, self._out
+        return {
+            at: from_neat_python(genome, self.config, recurrent=recurrent).to_native()
+            for at, genome in enumerate(self.population.values())
+            if not (at < len(out) and genome is out[at] and type(genome) is LazyGenome)
+            or genome.is_edited
+        }
+
+    def _fitness(self) -> list[float]:
+        return [number_of(genome, "fitness") for genome in self.population.values()]
+
+    def _breed(self) -> None:
+        self.follow_script()
+        self.engine.tell(self._fitness())  # read again, as a reporter may have changed it
+        self.species.conclude()
         generation = self.engine.ask()
-        # Species count from 1, or StatisticsReporter would overlook the first.
-        self._renew_species({key + 1: at for key, at in generation.last_improved.items()})
         if generation.restarted:
             self.reporters.complete_extinction()
-        parents, elites = list(self.population.values()), generation.elites
-        self.population, self.species.genome_to_species = {}, {}
-        shape, first_key = self.engine.config.shape, generation.number * len(generation) + 1
-        for index, species in enumerate(key + 1 for key in generation.species):
-            genome: Any = LazyGenome(first_key + index, shape, generation.genes(index))
-            if parents and index in elites:  # as there, it keeps its key and its last fitness
-                vars(genome).update(parents[elites[index]].attributes())
-            self.population[genome.key] = self.species.species[species].members[genome.key] = genome
-            self.species.genome_to_species[genome.key] = species
+        keys = list(self.population)  # a genome that the script put there may carry another
+        elites = {
+            at: attributes_of(self._out[parent]) | {"key": keys[parent]}
+            for at, parent in generation.elites.items()
+        }
+        if len(generation) != self._wanted.population:
+            kept = _revision.resize(self.engine, self._wanted)
+            elites = {at: elites[old] for at, old in enumerate(kept) if old in elites}
+        self._hand_out(elites)
 
-    def _renew_species(self, last_improved: dict[int, int | None]) -> None:
-        """Bring the reporters' view up to date, with no members yet."""
-        config, old = self.engine.config, self.species.species
-        for key, species in old.items():
-            measure = neat.math_util.stat_functions[config.species_fitness_func]
-            species.fitness = measure(species.get_fitnesses())
-            waited = self.generation - 1 - species.last_improved
-            if key not in last_improved and waited >= config.max_stagnation:
-                self.reporters.species_stagnant(key, species)
-        self.species.species = {}
-        for key, improved in last_improved.items():
-            born = max(self.generation - 1, 0) if improved is None else improved
-            species = self.species.species[key] = old.get(key) or neat.species.Species(key, born)
-            species.members, species.last_improved = {}, born
+    def _hand_out(self, elites: Mapping[int, dict[str, Any]]) -> None:
+        """Make the engine's generation the population. An elite keeps its key and its fitness."""
+        generation, shape = self.engine.ask(), self.engine.config.shape
+        self._out = [
+            LazyGenome(self._next_key + at, shape, generation.genes(at))
+            for at in range(len(generation))
+        ]
+        self._next_key += len(generation)
+        for at, attributes in elites.items():
+            vars(self._out[at]).update(attributes)
+        self.population = {genome.key: genome for genome in self._out}
+        self.species.refresh()
 
 
-class Checkpointer(neat.Checkpointer):  # type: ignore[misc]
-    """Saves a ``Population`` when neat-python's would, but as ``Neat.save`` does: no pickle."""
-
-    def save_checkpoint(
-        self, config: Any, population: object, species_set: SpeciesSet, generation: int
-    ) -> None:
-        filename = f"{self.filename_prefix}{generation}"
-        print(f"Saving checkpoint to {filename}")
-        engine = species_set.owner.engine
-        engine.metadata["neat-python"] = settings_of(config).values
-        engine.save(filename)
-
-    @staticmethod
-    def restore_checkpoint(filename: str | Path) -> Population:
-        """Return the saved population, which breeds exactly as it would have without the break."""
-        engine = Neat.load(filename)
-        settings = files.Settings({}, str(filename))
-        saved = engine.metadata.get("neat-python")
-        if not isinstance(saved, dict):
-            raise ValueError(f"{filename} was not saved by a Checkpointer; use Neat.load")
-        for keys in files.SECTIONS.values():
-            for name in keys:
-                settings.set(name, saved.get(name))
-        population = Population.__new__(Population)
-        population._begin(build_config(settings), engine)
-        if engine.generation:
-            best = population.best_genome = to_neat_python(engine.best)
-            best.fitness = engine.best_fitness
-        return population
+def _translate(config: Any) -> tuple[NeatConfig, files.Settings]:
+    settings = settings_of(config)
+    ours = files.to_engine(settings)
+    named = ({each.default, *each.options} for each in (ours.activation, ours.aggregation))
+    check_built_in(config, *named)
+    return ours, settings
