@@ -38,7 +38,7 @@ def ray_cluster():
             cluster.shutdown()
 
 
-def add_node(cluster, resources=None, **environment):
+def add_node(cluster, resources=None, num_gpus=0, **environment):
     """Add a node with one core, whose workers have these variables."""
     with mock.patch.dict(os.environ, environment):
-        return cluster.add_node(num_cpus=1, resources=resources, **NODE)
+        return cluster.add_node(num_cpus=1, num_gpus=num_gpus, resources=resources, **NODE)

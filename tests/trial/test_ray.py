@@ -1,6 +1,7 @@
 """Runs on a real Ray cluster of several nodes, on this machine's loopback."""
 
 import hashlib
+import logging
 import os
 import socket
 import sys
@@ -137,7 +138,8 @@ def test_a_learner_uses_both_nodes_and_its_failures_are_told_apart(cluster, tmp_
 
 
 def test_a_node_with_another_release_is_refused_by_name(cluster, tmp_path):
-    odd = add_node(cluster, resources={"odd": 1}, PYTHONPATH=str(other_release(tmp_path)))
+    path = os.pathsep.join([str(other_release(tmp_path)), os.environ.get("PYTHONPATH", "")])
+    odd = add_node(cluster, resources={"odd": 1}, PYTHONPATH=path)
     try:
         with (
             rs.RayExecutor(cluster.address, resources={"odd": 1}) as ray,
@@ -146,6 +148,69 @@ def test_a_node_with_another_release_is_refused_by_name(cluster, tmp_path):
             rs.evolve(rs.skyline(), preset="smoke", executor=ray)
     finally:
         cluster.remove_node(odd, allow_graceful=False)
+
+
+def test_a_worker_with_a_gpu_serves_one_call_after_another(cluster):
+    node = add_node(cluster, num_gpus=1)  # which Ray only counts
+    try:
+        with rs.RayExecutor(cluster.address, num_gpus=1) as ray:
+            assert ray.n_workers() == 1
+            assert len({ray.submit(os.getpid).result() for _ in range(3)}) == 1
+    finally:
+        cluster.remove_node(node, allow_graceful=True)
+    with pytest.raises(RuntimeError, match="after shutdown"):
+        ray.submit(os.getpid)
+
+
+@pytest.mark.parametrize("count", ["", "3"])
+def test_a_worker_has_the_threads_that_a_training_has_here(cluster, monkeypatch, count):
+    monkeypatch.setenv("OMP_NUM_THREADS", count)
+    with rs.RayExecutor(cluster.address, runtime_env={"env_vars": {"MINE": "kept"}}) as ray:
+        found = [ray.submit(os.getenv, name).result() for name in ("OMP_NUM_THREADS", "MINE")]
+    assert found == [count or str(len(os.sched_getaffinity(0))), "kept"]
+
+
+@pytest.mark.parametrize(
+    ("options", "need"),
+    [
+        ({"num_cpus": 2}, "CPU 2"),
+        ({"resources": {"lidar": 1}}, "lidar 1"),
+        ({"num_gpus": 2}, "GPU"),
+    ],
+)
+def test_a_request_that_no_node_meets_is_named(cluster, monkeypatch, caplog, options, need):
+    monkeypatch.setattr("rewardsmith.trial._ray.FIRST_NODE_SECONDS", 0)
+    with pytest.raises(ValueError, match=f"no node .*{need}"):
+        rs.RayExecutor(cluster.address, **options)
+    assert need in caplog.text
+
+
+def test_a_node_that_comes_late_is_waited_for_and_one_that_goes_is_missed(
+    cluster, monkeypatch, caplog
+):
+    def scale_up(record):
+        if not nodes and threading.current_thread() is threading.main_thread():
+            nodes.append(add_node(cluster, resources={"late": 1}))
+        return True
+
+    nodes = []
+    monkeypatch.setattr(logging.getLogger("rewardsmith.trial._ray"), "filters", [scale_up])
+    monkeypatch.setattr("rewardsmith.trial._ray.FIRST_NODE_SECONDS", 60)
+    monkeypatch.setattr("rewardsmith.trial._ray.REMINDER_SECONDS", 0.2)
+    with rs.RayExecutor(cluster.address, resources={"late": 1}) as ray:
+        assert ray.submit(pow, 2, 3).result() == 8
+        caplog.clear()
+        cluster.remove_node(nodes[0], allow_graceful=True)
+        deadline = time.monotonic() + 60
+        while "late 1" not in caplog.text and time.monotonic() < deadline:
+            time.sleep(0.05)
+    assert "Waiting, since no node" in caplog.text
+
+
+def test_a_client_address_without_its_package_names_the_extra(cluster, monkeypatch):
+    monkeypatch.setitem(sys.modules, "grpc", None)
+    with pytest.raises(ValueError, match=r"needs grpc.*\[ray\]"):
+        rs.RayExecutor(f"ray://{LOOPBACK}:1")
 
 
 def test_a_wrong_address_is_refused_at_once_and_starts_no_cluster(cluster, tmp_path):
