@@ -117,6 +117,7 @@ def test_the_index_that_pandas_writes_is_no_reward(tmp_path):
         ("t.csv", "speed,energy\n1,2", 'header of "generation"'),
         ("t.csv", "generation,speed\n", "no rows"),
         ("t.csv", "generation;speed\n0;1,5\n1;1.5", "line 2 .*must be a plain number.*'1,5'"),
+        ("t.csv", "generation;speed\n0;1,5\n1;2.500,5", "line 3 .*must be a plain number"),
         ("t.csv", "generation;speed\n0;1\n1.000;2", "line 3 .*1.000, .* fraction or thousands"),
         ("t.csv", "generation;speed\n0;0,5\n5;2.500", "line 3 .*fraction or thousands"),
         ("t.csv", "generation\tspeed\n0\t-1,500", "line 2 .*fraction or thousands"),

@@ -166,7 +166,8 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[Line]:
 
 def _decimal_marks(cells: Iterator[str]) -> set[str]:
     """Return the marks that some cell uses where they cannot part thousands."""
-    return {mark for cell in cells for mark in ".," if mark in cell and not GROUPED.fullmatch(cell)}
+    marks = (re.findall("[.,]", cell) for cell in cells if not GROUPED.fullmatch(cell))
+    return {each[0] for each in marks if len(each) == 1}
 
 
 def _number(where: str, name: str, cell: str, marks: set[str]) -> float:

@@ -149,6 +149,11 @@ def test_a_legend_gives_numbers_their_meaning(read, legend, name):
     assert rows == ("....==..", ".S.^..G.", "########")
 
 
+def test_an_empty_legend_does_not_make_every_tile_solid(read):
+    with pytest.raises(ValueError, match="the legend is empty"):
+        read(table(NUMBERS), "\n")
+
+
 def test_a_legend_in_the_file_adds_to_the_known_tiles(read):
     assert read("solid = Z\n" + OWN.replace("###.", "ZZZ.")).level == read(OWN).level
 

@@ -51,6 +51,7 @@ def test_slips_are_drawn_from_all_four_moves_in_the_table_and_in_step():
         "S;.;#;.\n;;;\n.;X;.;.\n.;.;.;G",
         "S\t.\t#\t.\r.\tX\t.\t.\r.\t.\t.\tG",
         "SF#F\nFHFF\nFFFG",
+        'sep=,\n"S",".","#","."\n".","X",".","."\n".",".",".","G"',
     ],
 )
 def test_a_map_reads_the_same_however_it_was_saved(text, tmp_path):

@@ -56,6 +56,8 @@ def _add_legend(sheet: Sheet, path: Path) -> None:
     given = Sheet(legend=read_json_legend(path)) if is_json else read_sheet(path)
     if given.rows:
         raise ValueError(f"{path}: line {given.line_numbers[0]} should be like 'solid = 1, 5-9'")
+    if not (given.legend.tiles or given.motion):
+        raise ValueError(f"{path}: the legend is empty; it needs lines like 'solid = 1, 5-9'")
     sheet.legend.tiles |= given.legend.tiles
     sheet.motion |= given.motion
     sheet.notes.append(f"The legend is {path}.")

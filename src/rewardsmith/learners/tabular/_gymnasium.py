@@ -81,13 +81,13 @@ def _definers(env: object, method: str) -> list[type]:
 def _check_methods(inner: Any) -> None:
     """Refuse a ``step`` or a ``reset`` that is not the one that ``P`` describes."""
     for method in ("step", "reset"):
-        own, *inherited = _definers(inner, method)
-        if any(each.__module__.startswith("gymnasium.envs.") for each in inherited):
+        classes = _definers(inner, method)
+        if any(each.__module__.startswith("gymnasium.envs.") for each in classes[1:]):
             raise ValueError(
-                f"the table P knows nothing of {own.__name__}.{method}, which replaces "
+                f"the table P knows nothing of {classes[0].__name__}.{method}, which replaces "
                 f"Gymnasium's. {OUTSIDE}"
             )
-    if not _definers(inner, "step")[0].__module__.startswith("gymnasium."):
+    if any(not each.__module__.startswith("gymnasium.") for each in _definers(inner, "step")):
         _check_steps(_unseen_copy(inner))
 
 

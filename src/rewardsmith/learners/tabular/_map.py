@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rewardsmith import _checks
 
 FLOOR, START, GOAL, WALL, PIT = SYMBOLS = ".", "S", "G", "#", "X"
-FROM_FROZEN_LAKE = str.maketrans("FH", FLOOR + PIT)
+PLAIN = str.maketrans("FH", FLOOR + PIT, '"')  # from Frozen Lake's letters, and a CSV's quotes
 SEPARATOR = re.compile(r" *[,;\t] *| +")
 MAX_CELLS = 3_000_000
 
@@ -20,8 +20,8 @@ def parse_map(text: str) -> NDArray[np.str_]:
             f"a map is one string with a line for each row, not a {type(text).__name__}"
         )
     rows: list[list[str]] = []
-    for number, line in enumerate(text.upper().translate(FROM_FROZEN_LAKE).splitlines(), 1):
-        if not (content := line.strip(" \t,;\ufeff")):
+    for number, line in enumerate(text.upper().translate(PLAIN).splitlines(), 1):
+        if (content := line.strip(" \t,;\ufeff")) in ("", "SEP="):  # a note for Excel
             continue
         if len(content) - sum(map(content.count, " \t,;")) > MAX_CELLS:  # before it is split
             raise ValueError(f"line {number} of the map has more than {MAX_CELLS:,} cells")
