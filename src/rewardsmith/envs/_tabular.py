@@ -76,6 +76,10 @@ class TabularTask(BuiltInTask):
         """Turn [life, generation, kind] into scores, shares of success and shares of failure."""
 
     @abstractmethod
+    def terms(self, tallies: Tallies) -> Doubles | Tallies:
+        """Turn [life, generation, kind] into the totals that the rewards weigh, in their order."""
+
+    @abstractmethod
     def draw(self, seed: int, q: Doubles) -> list[Panel]:
         """Return the panels of the Q-table that this seed learned."""
 
@@ -119,7 +123,8 @@ class _TabularLearners(NativeLearners):
         payoffs = task.pay(np.array([trial.reward_values for trial in trials]), discounts)
         tallies = self._lives.advance(payoffs, n_generations)
         score, success, failure = task.measure(tallies)
-        return np.dstack([score, score, success, failure, 0 * score, tallies.sum(axis=2)])
+        ticks = tallies.sum(axis=2)
+        return np.dstack([score, score, success, failure, 0 * score, ticks, task.terms(tallies)])
 
     def copy(self, target: int, others: Self, source: int, seed: int) -> None:
         self._lives.copy(target, others._lives, source, seed)

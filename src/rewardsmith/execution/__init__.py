@@ -5,9 +5,10 @@ on threads, in processes or on a cluster, never changes its bytes.
 """
 
 from ._job import BASELINE, Finished, Job, Round, Segment
-from ._options import ExecutionOptions, check_workers
+from ._options import ExecutionOptions
 from ._ray import RayExecutor
 from ._runner import Runner
+from ._threads import check_workers
 
 __all__ = [
     "BASELINE",

@@ -1,7 +1,6 @@
 """Where a run's trainings take place. It never changes their bytes, so a run does not store it."""
 
 import logging
-import os
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
@@ -10,7 +9,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from rewardsmith import _checks
 from rewardsmith.kernels.cuda import open_device
 from rewardsmith.tasks import BaseTask
 
@@ -18,19 +16,9 @@ from ._job import Backend
 from ._members import MembersInMemory
 from ._ray import RayExecutor
 from ._serial import Serial
-from ._threads import Threads
+from ._threads import Threads, check_workers
 
-MAX_WORKERS = 4096
 GPU_SHARE = 1 / 8  # for each of a cluster's workers, since one core cannot keep a GPU busy
-
-
-def check_workers(count: int | None) -> int:
-    """Return how many workers were asked for; None asks for one on each core."""
-    if count is not None:
-        return _checks.whole("workers", count, 1, MAX_WORKERS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,28 @@
 """The back end for native tasks, which train in batches without the GIL."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from rewardsmith import _checks
 from rewardsmith.tasks import BaseTask, Trial
 
 from ._job import Attempt, Job, in_batches
 from ._training import train_batch
+
+MAX_WORKERS = 4096
+
+
+def check_workers(count: int | None) -> int:
+    """Return how many workers were asked for; None asks for one on each core."""
+    if count is not None:
+        return _checks.whole("workers", count, 1, MAX_WORKERS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 class Cancellation(threading.Event):

@@ -1,6 +1,5 @@
 """Filling the page's template from a report."""
 
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -86,7 +85,5 @@ def _study(file: Path) -> str | None:
     """Return the text of the run's settings, which is empty if a level makes it too long."""
     if file.is_symlink() or not file.is_file():
         return None
-    if file.stat().st_size <= MAX_STUDY_BYTES:
-        with suppress(ValueError):
-            return _words.without_folders(_files.read_text(file))
-    return ""
+    is_short = file.stat().st_size <= MAX_STUDY_BYTES
+    return _words.without_folders(_files.read_text(file, errors="replace")) if is_short else ""

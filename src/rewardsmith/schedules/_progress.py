@@ -18,6 +18,8 @@ class Progress(NamedTuple):
         failure: The share that failed, from 0 to 1.
         diversity: How varied the learner still is, from 0 to 1.
         metrics: Numbers to store with the run. The controller does not see them.
+        terms: What each reward weighs, by its name: the unweighted totals of an episode, averaged
+            over the episodes that gave ``score``. They save a search many trainings.
     """
 
     score: float | None
@@ -26,6 +28,7 @@ class Progress(NamedTuple):
     failure: float | None = None
     diversity: float | None = None
     metrics: Mapping[str, float] | None = None
+    terms: Mapping[str, float] | None = None
 
 
 class Scale(Struct, frozen=True, forbid_unknown_fields=True):

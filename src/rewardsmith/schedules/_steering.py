@@ -57,6 +57,7 @@ class Steering:
         failure: float | None = None,
         diversity: float | None = None,
         metrics: Mapping[str, float] | None = None,
+        terms: Mapping[str, float] | None = None,
     ) -> None:
         """End a generation, with the fields of ``Progress``, and refresh ``rewards``."""
         row = (score, mean, success, failure, diversity)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ._trial import Trial
+from ._trial import TICKS, Trial
 
 
 class Learners(ABC):
@@ -40,13 +40,13 @@ class NativeLearners(Learners):
 
     @abstractmethod
     def step(self, trials: Sequence[Trial], n_generations: int) -> NDArray[np.float64]:
-        """Return [trial, generation, (score, mean, success, failure, diversity, ticks)]."""
+        """Return [trial, generation, (score, mean, success, failure, diversity, ticks, *terms)]."""
 
     def advance(self, trials: Sequence[Trial], until: int) -> None:
         period = math.gcd(*(trial.period for trial in trials))
         while (done := trials[0].generation) < until:
             progress = self.step(trials, min(period - done % period, until - done, self.longest))
-            ticks = progress[:, :, 5].sum(axis=1).tolist()  # whole numbers, so exact in any order
+            ticks = progress[:, :, TICKS].sum(axis=1).tolist()  # whole, so exact in any order
             for trial, rows, n_ticks in zip(trials, progress.tolist(), ticks, strict=True):
                 trial.ticks += int(n_ticks)
                 trial.follow(rows)

@@ -11,10 +11,13 @@ from typing import Self
 
 from msgspec import Struct
 
+from rewardsmith import _checks
 from rewardsmith.schedules import Scale, Schedule, Steering
 
 # A larger score stands in for infinity, as ``sys.float_info.max`` does, and sums of it overflow.
 MAX_SCORE = 1e200
+TICKS = 5  # in a native learner's row of progress, whose terms follow
+NATIVE_TERM_ROWS = 10  # the most that are kept of a native training, since a search has so many
 
 
 class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -28,6 +31,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
         successes: The share of successes by generation; empty if the learner reports none.
         mean_t: A controller's answers, averaged over the generations; ``last_t``, its last ones.
         metrics: The generations that logged any, each with its numbers.
+        terms: The generations that logged any, each with a total or None for every reward.
         timed_out: Whether it failed by running out of time.
         error: The traceback, if it failed by raising an exception or by ending its process.
         read_once: Whether the learner missed at least half of the refreshes of what it was given.
@@ -48,6 +52,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
     last_t: list[float] = []
     error: str = ""
     read_once: bool = False
+    terms: list[tuple[int, list[float | None]]] = []
 
     @property
     def first_clear(self) -> int | None:
@@ -85,6 +90,7 @@ class Trial(Steering):
         self.ticks = 0
         self.scores: list[float | None] = []
         self.successes: list[float | None] = []
+        self.terms: list[tuple[int, list[float | None]]] = []
         self._reward_names = reward_names
         self._folder = folder
         self._watch = watch
@@ -157,6 +163,7 @@ class Trial(Steering):
         failure: float | None = None,
         diversity: float | None = None,
         metrics: Mapping[str, float] | None = None,
+        terms: Mapping[str, float] | None = None,
     ) -> None:
         """End a generation, and refresh ``rewards`` and ``settings`` if a period ends with it.
 
@@ -168,6 +175,8 @@ class Trial(Steering):
             failure: The share that failed, from 0 to 1.
             diversity: How varied the learner still is, from 0 to 1.
             metrics: Numbers to store with the run. The controller does not see them.
+            terms: What each reward weighs, by its name: the unweighted totals of an episode,
+                averaged over the episodes that gave ``score``. They save a search many trainings.
 
         Raises:
             ValueError: One is not a number, or all ``generations`` have been reported.
@@ -175,14 +184,23 @@ class Trial(Steering):
         if self.generation == self.generations:
             raise ValueError(f"report() was called more than {self.generations} times")
         if metrics:
-            numbers = {str(name): _finite_or_none(float(each)) for name, each in metrics.items()}
-            self._metrics.append((self.generation, numbers))
+            self._metrics.append((self.generation, _numbers("metrics", metrics)))
+        if terms is not None and (totals := _numbers("terms", terms)):
+            if totals.keys().isdisjoint(self._reward_names):
+                raise _checks.unknown("reward among the terms", min(totals), self._reward_names)
+            self.terms.append((self.generation, list(map(totals.get, self._reward_names))))
         super().report(score, mean, success, failure, diversity)
 
     def follow(self, rows: Sequence[Sequence[float | None]]) -> None:
         for row in rows:
             self.scores.append(row[0])
             self.successes.append(row[2])
+        if len(rows[0]) > TICKS + 1:
+            stride = -(-self.generations // NATIVE_TERM_ROWS)
+            for at in range(-self.generation % stride, len(rows), stride):
+                self.terms.append(
+                    (self.generation + at, list(map(_finite_or_none, rows[at][TICKS + 1 :])))
+                )
         super().follow(rows)
         if self._watch:
             self._watch(self)
@@ -200,7 +218,7 @@ class Trial(Steering):
         twin = copy.copy(self)
         twin._schedule, twin.ticks = schedule, 0
         twin.scores, twin.successes = self.scores.copy(), self.successes.copy()
-        twin._metrics = self._metrics.copy()
+        twin._metrics, twin.terms = self._metrics.copy(), self.terms.copy()
         twin._applied, twin._answers = self._applied.copy(), self._answers.copy()
         twin._rewards_read, twin._settings_read = {*self._rewards_read}, {*self._settings_read}
         if schedule != self._schedule:
@@ -229,12 +247,23 @@ class Trial(Steering):
             ticks=int(self.ticks),
             metrics=self._metrics,
             last_t=self._answers[-1],
+            terms=self.terms,
             read_once=objective is not None and self._was_read_once(),
         )
 
     def _was_read_once(self) -> bool:
         counts = len(self._rewards_read), len(self._settings_read)
         return any(0 < 2 * count <= len(self._applied) for count in counts)
+
+
+def _numbers(kind: str, given: Mapping[str, float]) -> dict[str, float | None]:
+    try:
+        return {
+            str(name): None if each is None else _finite_or_none(float(each))
+            for name, each in given.items()
+        }
+    except (AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"{kind} must map names to numbers, not {_checks.brief(given)}") from error
 
 
 def _finite_or_none(value: float | None) -> float | None:

@@ -149,6 +149,11 @@ def test_a_legend_gives_numbers_their_meaning(read, legend, name):
     assert rows == ("....==..", ".S.^..G.", "########")
 
 
+def test_an_empty_legend_does_not_make_every_tile_solid(read):
+    with pytest.raises(ValueError, match="the legend is empty"):
+        read(table(NUMBERS), "\n")
+
+
 def test_a_legend_in_the_file_adds_to_the_known_tiles(read):
     assert read("solid = Z\n" + OWN.replace("###.", "ZZZ.")).level == read(OWN).level
 
@@ -198,6 +203,15 @@ def test_a_flagpole_is_one_goal(read):
         ("-----\n-----", "no floor"),
         ("\n\n", "no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a text file"),
+        ('<?xml version="1.0"?>\n<map width="2">\n0,0,\n1,1\n</map>', "Tiled.*CSV"),
+        ('return {\n  tiledversion = "1.11.0",\n}', "Tiled.*CSV"),
+        pytest.param(
+            json.dumps({"layers": [{"data": [0] * 20_000, "type": "tilelayer"}]}, indent=1),
+            "Tiled.*CSV",
+            id="tmj",
+        ),
+        ('{\n\t"__header__": {},\n\t"levels": []\n}', "LDtk.*CSV"),
+        ('{"rows": [[0, 0], [1, 1]]}', "JSON or XML"),
         pytest.param("-" * 50_001 + "\nX", "50,000 columns", id="wide"),
         pytest.param("0,0\n" * 257, "256 rows", id="tall"),
         pytest.param(("-" * 10_000 + "\n") * 201, "2,000,000 tiles", id="large"),

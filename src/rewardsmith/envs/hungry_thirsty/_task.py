@@ -57,6 +57,9 @@ class HungryThirstyTask(TabularTask):
         fed = thirsty + neither
         return fed, fed / STEPS, (both + thirsty) / STEPS
 
+    def terms(self, tallies: Tallies) -> Tallies:
+        return tallies
+
     def draw(self, seed: int, q: Doubles) -> list[Panel]:
         return hungry_thirsty_panels(q, *LAYOUTS[seed % len(LAYOUTS)])
 

@@ -83,6 +83,12 @@ class ShapingGridTask(TabularTask):
         arrived = tallies[:, :, self._maze.ends > 0].sum(axis=2) / EPISODES
         return tallies.sum(axis=2) / EPISODES, arrived, 1 - arrived
 
+    def terms(self, tallies: Tallies) -> Doubles:
+        total = np.zeros(tallies.shape[:2])
+        for kind, bonus in enumerate(self._maze.bonuses):  # in order, unlike a product of matrices
+            total += bonus * tallies[:, :, kind]
+        return total / EPISODES
+
     def draw(self, seed: int, q: Doubles) -> list[Panel]:
         return [grid_panel(self._maze.grid, q)]
 

@@ -10,6 +10,8 @@ from ._ini import Line, Section, read_sections
 from ._keys import KEYS, REQUIRED, SECTIONS
 
 STAY = "stay on neat-python with rewardsmith.neat_python_task"
+SINGLE = "single_structural_mutation"
+OLD_SECTIONS = {"phenotype", "genetic", "genotype compatibility"}
 
 
 @dataclass
@@ -66,9 +68,14 @@ def read_settings(path: str | Path) -> Settings:
     """
     settings = Settings({}, str(path))
     sections = read_sections(Path(path))
-    if not any(section.name.lower() == "neat" for section in sections):
-        raise ValueError(f"{path} has no [NEAT] section, so it is not a neat-python config")
     present = {section.name.lower() for section in sections}
+    if "neat" not in present and present & OLD_SECTIONS:
+        raise ValueError(
+            f"{path} is for a neat-python from before 0.92, whose keys had other meanings. Start "
+            "from a current config, such as NeatConfig.to_file writes, and carry your values over"
+        )
+    if "neat" not in present:
+        raise ValueError(f"{path} has no [NEAT] section, so it is not a neat-python config")
     homes: dict[str, Section] = {}
     for section in sections:
         if role := _role(section, present, settings):
@@ -84,6 +91,10 @@ def read_settings(path: str | Path) -> Settings:
             settings.problems.append(settings.at(number, text))
     if settings.values.keys() != KEYS.keys():
         settings.check()
+    # A file without the first of these is for 0.92, which reads a missing second as we do.
+    if "no_fitness_termination" in settings.lines and SINGLE not in settings.lines:
+        text = "as documented for a missing key, but neat-python 2.0 acts as with True; set it"
+        settings.notes.append(settings.about(SINGLE, text))
     return settings
 
 

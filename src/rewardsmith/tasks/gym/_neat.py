@@ -97,6 +97,7 @@ class GymPopulation:
                 success=shaping.success_share(everyone),
                 diversity=core.diversity_of(neat.n_species),
                 metrics=shaping.metrics(everyone),
+                terms=shaping.totals(scored),
             )
             if trial.settings:
                 neat.set_mutation(trial.settings)
