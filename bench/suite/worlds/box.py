@@ -74,4 +74,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("box", REWARDS, 15, learn, n_fresh_seeds=400)
+PROBLEM = Problem("box", REWARDS, 15, learn, n_fresh_seeds=550)

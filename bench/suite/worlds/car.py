@@ -91,4 +91,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("car", REWARDS, 14, learn, n_fresh_seeds=400)
+PROBLEM = Problem("car", REWARDS, 14, learn, n_fresh_seeds=450)

@@ -88,4 +88,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("drone", REWARDS, 12, learn, n_fresh_seeds=400)
+PROBLEM = Problem("drone", REWARDS, 12, learn, n_fresh_seeds=1200)

@@ -100,4 +100,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("hopper", REWARDS, 16, learn, n_fresh_seeds=400)
+PROBLEM = Problem("hopper", REWARDS, 16, learn, n_fresh_seeds=350)

@@ -63,4 +63,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("keys", REWARDS, 16, learn, n_fresh_seeds=400)
+PROBLEM = Problem("keys", REWARDS, 16, learn, n_fresh_seeds=600)

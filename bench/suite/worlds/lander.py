@@ -78,4 +78,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("lander", REWARDS, 15, learn, n_fresh_seeds=400)
+PROBLEM = Problem("lander", REWARDS, 15, learn, n_fresh_seeds=700)

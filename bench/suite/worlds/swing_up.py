@@ -73,4 +73,4 @@ def learn(weights, rng, generations):
     )  # fmt: skip
 
 
-PROBLEM = Problem("swing_up", REWARDS, 15, learn, n_fresh_seeds=400)
+PROBLEM = Problem("swing_up", REWARDS, 15, learn, n_fresh_seeds=250)
