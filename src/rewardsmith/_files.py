@@ -73,8 +73,9 @@ def draft_of(path: Path) -> Iterator[Path]:
         yield draft
         draft.replace(path)
     except OSError as error:
-        if error.errno:  # the user knows nothing of the draft
-            error.filename, error.filename2 = str(path), None
+        if not error.errno:
+            raise OSError(f"{path}: {error}") from None
+        error.filename, error.filename2 = str(path), None  # the user knows nothing of the draft
         raise
     finally:
         with suppress(OSError):

@@ -106,7 +106,12 @@ def test_a_level_may_be_made_from_a_list_of_rows():
         ("a.json", '{"energy": 1, "energy": 2}', rs.Table.load, "'energy' has two values"),
         ("a.json", json.dumps([{"generation": 10**400}] * 2), rs.Table.load, "row 1 .* from 0 to"),
         ("a.csv", "generation,a\n0,1\n5,nan", rs.Table.load, "line 3 .* a must be a finite"),
-        ("a.toml", "level = 3", StudyFile.load, "level must be text in quotes"),
+        (
+            "a.toml",
+            "level = 3",
+            lambda path: rs.skyline(**StudyFile.load(path).options),
+            "a level is a name",
+        ),
         ("a.txt", "." * 3_000_001, rs.GridWorld.from_file, "line 1 .* more than 3,000,000"),
     ],
     ids=[

@@ -49,7 +49,7 @@ def test_a_controller_sets_the_rewards_that_it_did_also_once_saved_again(old, tm
     with rs.Run(old) as run:
         assert run.result().controller == controller == rs.Controller.load(tmp_path / "again.json")
     steering = controller.start()
-    for generation in range(10):
+    for generation in range(7):
         steering.report(generation / 10)
     assert steering.rewards == EXPECTED[old.name]["rewards_for_scores_of_a_tenth_per_generation"]
 

@@ -41,8 +41,8 @@ def insert(database: sqlite3.Connection, table: str, number: int, body: str) -> 
 def create(path: Path, first_records: Mapping[str, object]) -> None:
     """Write the file of a run that has not yet trained anything, whole or not at all."""
     with (
-        _files.draft_of(path) as draft,
         writing(path.parent),
+        _files.draft_of(path) as draft,
         closing(sqlite3.connect(draft)) as database,
         database,
     ):

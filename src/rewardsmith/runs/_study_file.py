@@ -19,7 +19,7 @@ from rewardsmith.schedules import Reward
 from rewardsmith.search import DEFAULT_SEARCH
 from rewardsmith.tasks import BaseTask
 
-from ._typed import Keyword, convert_all, keywords_of
+from ._keywords import Keywords, convert, convert_all, keywords_of
 
 STUDY = "study.toml"
 NO_SOURCE = "FILE.py:NAME"
@@ -66,6 +66,9 @@ class StudyFile:
             ours = keywords_of(cls)
             del ours["options"]
             name = convert_all({"task": table.get("task", cls.task)}, ours)["task"]
+            for kind in ("rewards", "settings"):  # one by one, so that an error has the name
+                for each, value in table[kind].items() if isinstance(table.get(kind), dict) else ():
+                    convert(f"{kind}.{each}", value, float | Reward)
             values = convert_all(table, _task_keywords(name) | ours)
             if name in BUILT_IN and (misplaced := values.get("rewards", {}).keys() & ours):
                 raise ValueError(f"{min(misplaced)} is no reward: put it above the first [table]")
@@ -106,7 +109,7 @@ def note_extension(folder: Path, budget: int) -> None:
         _files.replace(file, (_files.read_text(file) + addition).encode())
 
 
-def _task_keywords(name: str) -> dict[str, Keyword]:
+def _task_keywords(name: str) -> Keywords:
     if ".py" in name:
         return {}
     return keywords_of(BUILT_IN[_checks.choice("task", name, BUILT_IN)].make)

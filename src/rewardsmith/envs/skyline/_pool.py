@@ -3,9 +3,9 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 import msgspec
 
@@ -90,6 +90,14 @@ class LevelPool:
 def _entry(source: object) -> Level | Family:
     if isinstance(source, Level | Family):
         return source
+    if isinstance(source, dict):  # as a study file holds one
+        kind = Level if source.keys() & {"name", "rows"} else Family
+        for key in source:
+            _checks.choice("key of a level", key, [each.name for each in fields(kind)])
+        try:
+            return cast(Level | Family, msgspec.convert(source, kind))
+        except msgspec.ValidationError as error:
+            raise ValueError(f"a level's table is not sound: {error}") from None
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"a level is a name, a path, a Level or a Family, not {source!r:.80}")
     if isinstance(source, str) and source.partition(":")[0] == FAMILY:
