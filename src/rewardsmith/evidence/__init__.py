@@ -5,10 +5,11 @@ These are statistics on finished trainings. Nothing here trains.
 
 from ._checks import Check, Checks
 from ._design import ALPHA, MIN_SEEDS, Design
+from ._guards import Guard, check_guards
 from ._intervals import Interval, mean_interval, share_interval
 from ._mistakes import PINNED_SEED, level_follows, noise_follows, repeats_its_noise
 from ._pairs import Pairs, n_failures, objectives
-from ._verdict import Verdict, reach_verdict
+from ._verdict import Verdict, reach_verdict, verdict_without_test
 from ._words import number, span
 
 __all__ = [
@@ -18,9 +19,11 @@ __all__ = [
     "Check",
     "Checks",
     "Design",
+    "Guard",
     "Interval",
     "Pairs",
     "Verdict",
+    "check_guards",
     "level_follows",
     "mean_interval",
     "n_failures",
@@ -31,4 +34,5 @@ __all__ = [
     "repeats_its_noise",
     "share_interval",
     "span",
+    "verdict_without_test",
 ]

@@ -1,6 +1,6 @@
 """Trainings of two schedules on the same seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol, TypeAlias
 
 Curve: TypeAlias = Sequence[float | None]  # by generation; None where nothing was measured
@@ -17,6 +17,9 @@ class Scored(Protocol):
 
     @property
     def successes(self) -> Sequence[float]: ...
+
+    @property
+    def guards(self) -> Mapping[str, float]: ...
 
 
 def n_failures(trainings: Sequence[Scored]) -> int:

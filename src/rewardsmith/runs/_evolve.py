@@ -2,32 +2,18 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from typing import Any, Literal, overload
+from dataclasses import replace
+from typing import Literal, overload
 
-from msgspec import structs
-
-from rewardsmith import _checks
 from rewardsmith._files import PathLike
 from rewardsmith.execution import ExecutionOptions
-from rewardsmith.search import (
-    DEFAULT_SEARCH,
-    MAX_BUDGET,
-    MIN_BUDGET,
-    SEARCHES,
-    SMOKE,
-    SMOKE_PLAN,
-    Observer,
-    Plan,
-    Stage,
-)
+from rewardsmith.search import AUTO, Observer, Plan
 from rewardsmith.tasks import BaseTask
 
-from ._format import Settings
+from ._planning import plan_run
 from ._result import Result
 from ._start import start
-from ._study_file import StudyFile
-
-SMOKE_PILOT_SEEDS = 3
+from ._warm_start import WarmStart
 
 
 @overload
@@ -38,6 +24,8 @@ def evolve(
     preset: str | None = ...,
     budget: int | None = ...,
     search: str = ...,
+    width: int | None = ...,
+    warm_start: WarmStart = ...,
     workers: int | None = ...,
     device: str = ...,
     cluster: str | None = ...,
@@ -53,6 +41,8 @@ def evolve(
     preset: str | None = ...,
     budget: int | None = ...,
     search: str = ...,
+    width: int | None = ...,
+    warm_start: WarmStart = ...,
     dry_run: Literal[True],
 ) -> Plan: ...
 def evolve(
@@ -61,7 +51,9 @@ def evolve(
     seed: int = 7,
     preset: str | None = None,
     budget: int | None = None,
-    search: str = DEFAULT_SEARCH,
+    search: str = AUTO,
+    width: int | None = None,
+    warm_start: WarmStart = None,
     workers: int | None = None,
     device: str = "cpu",
     cluster: str | None = None,
@@ -70,14 +62,16 @@ def evolve(
     observers: Sequence[Observer] = (),
     dry_run: bool = False,
 ) -> Result | Plan:
-    """Search for a controller, pick one on validation seeds, and test it against the baseline.
+    """Search for better rewards, and test the simplest answer against the hand-tuned ones.
 
     Args:
         seed: With the task and budget, it fixes every byte of a built-in task's run.
         preset: ``"smoke"``, which tests nothing, ``"quick"`` (the default) or ``"full"``.
         budget: The most trainings to spend on all phases, in place of a preset's.
-        search: ``"neat"`` evolves a controller, ``"constants"`` plain numbers, and ``"pbt"``
-            finds a timetable by population-based training.
+        search: ``"constants"`` finds plain numbers, ``"neat"`` a controller, and ``"pbt"`` a table.
+            ``"auto"`` picks a controller for a budget that can pay for one, and else constants.
+        width: How many trainings a round holds, and so can run at once. It is 1 at small budgets.
+        warm_start: The folders of earlier runs, whose trainings guide the search.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
         cluster: The address of a Ray cluster to train on.
@@ -91,32 +85,10 @@ def evolve(
         LearnerError: The baseline cannot finish, or most trainings raise. Those that finished
             stay in ``out``.
     """
-    if not isinstance(task, BaseTask):
-        raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
-    if all(reward.is_fixed for reward in task.rewards.values()):
-        raise ValueError("no reward can move: each is a plain 0 or has low == high")
     options = ExecutionOptions(workers, device, cluster, executor)
-    seed = _checks.seed(seed)
-    preset = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
-    stage = _first_stage(task, preset, budget, search)
+    planned = plan_run(task, seed, preset, budget, search, width, warm_start)
     if dry_run:
-        return stage.plan
-    size: dict[str, Any] = {"preset": preset} if budget is None else {"budget": stage.budget}
-    study = StudyFile.of(task, seed=seed, search=search, workers=workers and int(workers), **size)
-    task = options.place(task.for_smoke() if preset == SMOKE else task)
-    settings = Settings.of(task, seed, size.get("preset"), search=stage.plan.search)
-    return start(task, settings, stage, options, observers, out, study)
-
-
-def _first_stage(task: BaseTask, preset: str, budget: int | None, search: str) -> Stage:
-    kind = SEARCHES[_checks.choice("search", search, SEARCHES)]
-    if preset != SMOKE:
-        total = task.presets[preset] if budget is None else budget
-        total = _checks.whole("budget", total, MIN_BUDGET, MAX_BUDGET)
-        return Stage(total, kind.plan(task, total))
-    if budget is not None:
-        raise ValueError("the smoke preset has a fixed size, so it takes no budget")
-    kind.plan(task, MIN_BUDGET)  # refuses a task that the search cannot work on
-    pilots = SMOKE_PILOT_SEEDS * (task.scale(0) is None)
-    plan = structs.replace(SMOKE_PLAN, search=kind.name, pilot_seeds=pilots)
-    return Stage(plan.trainings, plan)
+        return planned.stage.plan
+    study = replace(planned.study, workers=workers and int(workers))
+    placed = options.place(planned.task)
+    return start(placed, planned.settings, planned.stage, options, observers, out, study)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import msgspec
 
 from rewardsmith.schedules import AnySchedule
-from rewardsmith.search import SEARCH_VERSION
+from rewardsmith.search import SEARCH_VERSION, EarlierTraining
 from rewardsmith.tasks import BaseTask, TaskSpec, TrialResult
 
 CONTROLLER = "controller.json"
@@ -21,6 +21,8 @@ class Settings(msgspec.Struct, frozen=True):
     release: str  # of rewardsmith, for the reader: it is the versions that are compared
     search: str = "neat"
     given: AnySchedule | None = None  # the schedule of a run that only compares
+    width: int | None = None  # as it was asked for
+    warm_start: list[EarlierTraining] = []
 
     @classmethod
     def of(cls, task: BaseTask, seed: int, preset: str | None = None, **others: Any) -> Self:
@@ -52,6 +54,7 @@ class Settings(msgspec.Struct, frozen=True):
         ours, theirs = (
             msgspec.json.decode(msgspec.json.encode(x))
             | {"deterministic": x.deterministic, "check_score": x.checks_score, "code": None}
+            | {"guards": list(x.guards.items())}
             for x in (task.spec(), self.task)
         )
         for fields in (ours, theirs):

@@ -22,7 +22,9 @@ def run_experiment(
 ) -> Experiment:
     """Take a run to its end. What the store already has is not trained again."""
     observers = [store, *observers]
-    experiment = Experiment(task, settings.seed, stages, observers, settings.given)
+    experiment = Experiment(
+        task, settings.seed, stages, observers, settings.given, settings.warm_start
+    )
     results: dict[int, TrialResult] = {}
 
     def accept(finished: Finished, recalled: bool) -> None:

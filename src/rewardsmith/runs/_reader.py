@@ -18,7 +18,7 @@ from ._result import Result
 
 Record = TypeVar("Record")
 
-MAX_PILOTS = 50
+MAX_PILOTS = 300
 PAGE = 1000  # records read at once: a reader holds up the writer only while it fetches these
 
 

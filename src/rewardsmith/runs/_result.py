@@ -86,6 +86,14 @@ class Result:
         return result_html(self)
 
     @property
+    def edits(self) -> dict[str, float]:
+        """The rewards and settings to change. It is empty unless constants are recommended."""
+        if not (self.verdict and self.verdict.recommended and self.controller.is_constant):
+            return {}
+        rewards = self.settings.task.rewards
+        return {name: x for name, x in self.constants.items() if x != rewards[name].value}
+
+    @property
     def constants_by_kind(self) -> dict[str, dict[str, float]]:
         """``constants`` under ``"rewards"`` and, if the task has any, ``"settings"``."""
         kinds: dict[str, dict[str, float]] = {}

@@ -99,7 +99,7 @@ def extension_of(run: Run, task: BaseTask, budget: int | None) -> Stage | None:
     def plan(more: int) -> Plan:
         if last.plan.search == COMPARE:
             return plan_comparison(budget=more)
-        return SEARCHES[last.plan.search].plan(task, more, last.plan)
+        return SEARCHES[last.plan.search].plan(task, more, last.plan, width=run.settings.width)
 
     least, reason = MIN_BUDGET, ""
     while verdict and verdict.recommended and plan(least).test_seeds < n_seeds:

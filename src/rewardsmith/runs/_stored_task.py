@@ -24,6 +24,7 @@ class StoredTask(BaseTask):
             direction=spec.direction,
         )
         self.deterministic = spec.deterministic
+        self.guards = spec.guards
         self.checks_score = spec.checks_score
         self._given = given
         self._objective: Objective | None = None

@@ -16,7 +16,7 @@ from msgspec import structs
 from rewardsmith import _checks, _files
 from rewardsmith.envs import BUILT_IN
 from rewardsmith.schedules import Reward
-from rewardsmith.search import DEFAULT_SEARCH
+from rewardsmith.search import AUTO
 from rewardsmith.tasks import BaseTask
 
 from ._keywords import Keywords, convert, convert_all, keywords_of
@@ -42,7 +42,9 @@ class StudyFile:
     seed: int = 7
     preset: str | None = None
     budget: int | None = None
-    search: str = DEFAULT_SEARCH
+    search: str = AUTO
+    width: int | None = None
+    warm_start: str | Sequence[str] = ()
     workers: int | None = None
     device: str | None = None
     cluster: str | None = None
@@ -125,7 +127,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
             return value
         path = Path.home() / value[2:] if value.startswith("~/") else folder / value
         is_file = "." in value and value != NO_SOURCE and (key == "task" or _is_file(path))
-        return str(path) if is_file or key == "out" else value
+        return str(path) if is_file or key in ("out", "warm_start") else value
 
     return {key: anchor(key, value) for key, value in table.items()}
 

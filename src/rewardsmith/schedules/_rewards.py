@@ -1,5 +1,6 @@
 """A reward coefficient, and the values that a controller may give it."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, structs
@@ -65,19 +66,22 @@ class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return min(max(moved, self.low), self.high)
 
     def answer_for(self, value: float) -> float:
-        """Return the ``t`` that gives a value, or the nearest end of the range."""
-        low, high = sorted((self.at(-1), self.at(1)))
-        value = min(max(value, low), high)
+        """Return the ``t`` that gives a value. Past the range it is beyond ±1, or infinite."""
         if value == self.value:
             return 0.0
-        t = -1.0 if (value > self.value) != (self.at(1) > self.at(-1)) else 1.0
-        here, there, end = (self._on_even_scale(x) for x in (self.value, value, self.at(t)))
-        return t * (there - here) / (end - here) if end != here else t
+        is_up = (value > self.value) == (self.at(1) > self.at(-1))
+        t = 1.0 if (is_up and self.reach[1]) or not self.reach[0] else -1.0
+        distance, span = (self._distance_to(each) for each in (value, self.at(t)))
+        return t * distance / span if span else math.inf
 
-    def _on_even_scale(self, value: float) -> float:
+    def _distance_to(self, value: float) -> float:
+        """Measure on the scale along which ``t`` moves evenly."""
+        if not self.log and self.low is not None:
+            return value - self.value
+        ratio = value / self.value if self.value else 0.0
         if self.is_share:
-            return core.exact_log(value / max(1 - value, 1e-30) / self.value * (1 - self.value))
-        return core.exact_log(value / self.value) if self.log or self.low is None else value
+            ratio *= (1 - self.value) / max(1 - value, 1 / MAX_LOG_RATIO)
+        return core.exact_log(min(ratio, MAX_LOG_RATIO)) if ratio > 1 / MAX_LOG_RATIO else -1e9
 
     def rounded(self, value: float) -> float:
         """Return a value in its range with no more digits than tell it from 0, ±1 and ``value``."""

@@ -9,6 +9,7 @@ from ._pilot import PILOT, ignored_seed
 from ._plan import (
     COMPARE,
     MAX_BUDGET,
+    MAX_WIDTH,
     MIN_BUDGET,
     SMOKE,
     SMOKE_PLAN,
@@ -18,12 +19,14 @@ from ._plan import (
     plan_comparison,
 )
 from ._records import Conclusion, MetaGenStats, standing_among
-from ._searches import DEFAULT_SEARCH, SEARCHES
+from ._searches import AUTO, SEARCHES, pick_search
+from .surrogate import EarlierTraining
 
 __all__ = [
+    "AUTO",
     "COMPARE",
-    "DEFAULT_SEARCH",
     "MAX_BUDGET",
+    "MAX_WIDTH",
     "MIN_BUDGET",
     "PILOT",
     "SEARCHES",
@@ -32,12 +35,14 @@ __all__ = [
     "SMOKE_PLAN",
     "VERDICT_BUDGET",
     "Conclusion",
+    "EarlierTraining",
     "Experiment",
     "MetaGenStats",
     "Observer",
     "Plan",
     "Stage",
     "ignored_seed",
+    "pick_search",
     "plan_comparison",
     "standing_among",
 ]

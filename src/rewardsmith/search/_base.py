@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from msgspec import structs
 
 from rewardsmith.execution import BASELINE
-from rewardsmith.schedules import Controller, Schedule
+from rewardsmith.schedules import Constants, Controller, Schedule
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
 from ._context import Context, Step
@@ -16,6 +16,7 @@ from ._pilot import Pilot, n_pilots
 from ._plan import Plan, plan_test
 from ._race import Race, Standings
 from ._records import MetaGenStats
+from .surrogate import Acquisition, Estimate
 
 INNER_SEED_KEY = 0x1177
 
@@ -32,12 +33,24 @@ class Incumbent(NamedTuple):
     results: list[TrialResult]
 
 
-class Search(ABC):
-    """A way of proposing candidates. A subclass has the three abstract methods, and a ``name``.
+class Finalist(NamedTuple):
+    """A candidate for a run's answer.
 
     Attributes:
-        rewards_mattered: Whether any candidate's scores have differed from the baseline's.
+        complexity: 0 for constants, 1 if it changes with time, and 2 if it reacts to the training.
+        gain: Over the baseline, as the surrogate expects it.
+        lead: Over the best constants, as the surrogate expects it.
     """
+
+    candidate: int
+    schedule: Schedule
+    complexity: int = 0
+    gain: float = 0.0
+    lead: Estimate | None = None
+
+
+class Search(ABC):
+    """A way of proposing candidates. A subclass has the three abstract methods, and a ``name``."""
 
     name: ClassVar[str]
     finds_schedules: ClassVar[bool] = False  # which change during a training
@@ -47,11 +60,12 @@ class Search(ABC):
         self.context = context
         self.task = context.task
         self.incumbent: Incumbent | None = None
-        self.rewards_mattered = False
 
     @classmethod
     @abstractmethod
-    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
+    def plan_search(
+        cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None, width: int | None
+    ) -> Plan:
         """Split the trainings that find an answer, of which ``pilots`` are spoken for."""
 
     @abstractmethod
@@ -59,30 +73,45 @@ class Search(ABC):
         """Propose candidates, ask for their trainings, and learn from those."""
 
     @abstractmethod
-    def finalists(self) -> Iterator[tuple[int, Schedule]]:
+    def finalists(self) -> Iterator[Finalist]:
         """Yield the candidates worth validating, the likeliest first. Some may come twice."""
 
     @classmethod
     def plan(
-        cls, task: BaseTask, budget: int, earlier: Plan | None = None, pilots: int | None = None
+        cls,
+        task: BaseTask,
+        budget: int,
+        earlier: Plan | None = None,
+        pilots: int | None = None,
+        width: int | None = None,
     ) -> Plan:
         """Split a budget, or what an extension adds to a run whose last plan was ``earlier``.
 
         Raises:
             ValueError: The search cannot work on this task.
         """
-        test = plan_test(budget, earlier, has_control=cls.finds_schedules)
+        if cls.finds_schedules and not task.follows_schedules:
+            raise ValueError(
+                f"the search {cls.name!r} changes rewards during a training, but this task takes "
+                "them only once: use the search 'constants'"
+            )
+        test = plan_test(budget, earlier, of_schedule=cls.finds_schedules)
         left = budget - test.trainings
         if pilots is None:
             pilots = 0 if earlier else n_pilots(task, left, cls.reads_scores)
         return structs.replace(
-            cls.plan_search(task, left, pilots, earlier),
+            cls.plan_search(task, left, pilots, earlier, width),
             search=cls.name,
-            pilot_seeds=pilots,
+            is_sequential=True,
             persistence_seeds=test.persistence_seeds,
             test_seeds=test.test_seeds,
             control_seeds=test.control_seeds,
         )
+
+    @classmethod
+    def opening(cls, context: Context, plan: Plan) -> Iterator[Schedule]:
+        """Yield its first candidates, if they may train beside the pilot."""
+        return iter(())
 
     @property
     def n_species(self) -> int:
@@ -95,13 +124,22 @@ class Search(ABC):
     def propose(self, schedule: Schedule) -> tuple[int, Schedule]:
         return self.context.propose(schedule), schedule
 
+    def simplest_constants(self, acquisition: Acquisition) -> Finalist:
+        """Return the best constants, with no change or digit that the evidence does not need."""
+        space, rewards = acquisition.space, self.task.rewards
+        point = acquisition.answer(constants_only=True)
+        values = {name: rewards[name].rounded(x) for name, x in space.values(point).items()}
+        if values == self.task.hand_tuned:
+            return Finalist(BASELINE, Constants(values, rewards))
+        gain = acquisition.lead(point, space.origin).mean
+        return Finalist(*self.propose(Constants(values, rewards)), gain=gain)
+
     def step(self, plan: Plan) -> Step[MetaGenStats]:
         """Run one meta-generation."""
         context = self.context
         n_trainings, n_ticks, n_species = context.n_trainings, context.n_ticks, self.n_species
         race = yield from self.race(plan)
         standings, best = race.overall, race.ranking[0]
-        self.rewards_mattered = self.rewards_mattered or standings.rewards_mattered
         self.incumbent = incumbent = self._incumbent_after(race)
         genome = incumbent.schedule.genome if isinstance(incumbent.schedule, Controller) else None
         context.meta_gen += 1

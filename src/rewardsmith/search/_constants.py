@@ -1,89 +1,130 @@
-"""CMA-ES over rewards that stay the same through a training."""
+"""The search for rewards that stay the same through a training, by Bayesian optimisation."""
 
-import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
+from rewardsmith.execution import BASELINE
+from rewardsmith.schedules import Constants, Schedule
+from rewardsmith.tasks import BaseTask
 
-from rewardsmith.schedules import Constants, Schedule, rewards_at
-from rewardsmith.tasks import BaseTask, hash_seed
-
-from ._base import Search
+from ._base import Finalist, Search
 from ._context import Context, Step
 from ._pilot import Pilot
-from ._plan import MAX_VALIDATION_SEEDS, Plan, Rung
-from ._race import Race, run_race
+from ._plan import Plan, plan_races
+from ._race import Race, Standings, run_race
+from .surrogate import Acquisition, Matrix, Space, opening_points
 
-SAMPLING_KEY = 0xC3AE5
-FIRST_DEVIATION = 0.3  # of the answers, which run from -1 to 1
-EXCESS_PENALTY = 0.3  # on a sample's squared distance from the ranges; ranks run from 0 to 1
-LEAST_SPREAD = 0.01  # of a population's answers, below which noise hides all differences
+MOST_SINGLES = 300  # beyond so many trainings, the surrogate takes means over shared seeds
+CHECKS = (4, 2, 1)
+BOLD = 0
+FEW = 1
+N_ROUNDS = 24  # of singles, once a budget is past the small ones that have a width of 1
+SMALL_BUDGET = 72
+SEED_SHARERS = 5  # singles that train on one seed, so that its luck can be told from theirs
 
 
 class ConstantsSearch(Search):
-    """A sample beyond a range trains on its bound, which can therefore win."""
+    """A small budget trains each candidate once. A large one races them, as controllers are."""
 
     name = "constants"
 
     def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
         super().__init__(context, plan, pilot)
-        reach = np.array([each.reach for each in self.task.rewards.values()])
-        self._movable = reach[:, 0] < reach[:, 1]
-        self._low, self._high = reach[self._movable].T
-        self._centres: list[NDArray[np.float64]] = []  # its mean, after each meta-generation
-        self._start(np.zeros(len(self._low)), plan.population)
+        self._space = space = _space_for(context, plan)
+        self._acquisition = Acquisition(self.task, space, context.seed, plan.test_seeds)
+        self._acquisition.learn_from(context.warm_start)
+        n_filled = sum(job.candidate > 0 for job in pilot.jobs)
+        self._opening = list(self._opening_points(context, plan))[n_filled:]
+        self._n_left = 0  # singles of this stage
+        self._seed = pilot.jobs[0].seed if pilot.jobs else 0
+        self._on_this_seed: list[float | None] = []
+        self._baselines = [
+            x for job, x in zip(*pilot[1:], strict=True) if job.candidate == BASELINE
+        ]
+        seen = []
+        for job, result in zip(pilot.jobs, pilot.results, strict=True):
+            if (trained := (job.candidate, job.seed, result.scores)) not in seen:  # as a repeat is
+                seen.append(trained)
+                point = space.point_of(job.schedule.extremes()[0])
+                self._acquisition.observe(
+                    space.origin if point is None else point, result, job.seed
+                )
 
     @classmethod
-    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
-        left = budget - pilots
-        finalists = 2 if left < 600 else 3
-        search = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
-        size = (
-            earlier.population
-            if earlier
-            else min(max(2 * math.isqrt(max(2 * search // 3, 0)), 4), 64)
-        )
-        seeds = min(max(search // (60 * (size + 1)), 1), 64)
-        meta_gens = search // ((size + 1) * seeds)
+    def plan_search(
+        cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None, width: int | None
+    ) -> Plan:
+        if earlier.rounds if earlier else budget > MOST_SINGLES and width is None:
+            return plan_races(budget, pilots, earlier, width, finalists=0)
+        width = width or (earlier.width if earlier and earlier.width > 1 else 0)
+        width = width or (1 if budget <= SMALL_BUDGET else -(-budget // N_ROUNDS))
+        # The first round holds the pilot, with opening candidates to keep all workers busy.
+        filled = min(-(-pilots // width) * width, budget - 1) if not earlier else 0
+        pilots = max(pilots, filled, 0 if earlier else 1)
+        singles = budget - pilots
         return Plan(
-            meta_gens=meta_gens,
-            rounds=(Rung(size, seeds),),
-            finalists=finalists,
-            validation_seeds=(left - meta_gens * (size + 1) * seeds) // finalists,
+            pilot_seeds=pilots, meta_gens=-(-singles // width), singles=singles, width=width
         )
+
+    @classmethod
+    def opening(cls, context: Context, plan: Plan) -> Iterator[Schedule]:
+        space = _space_for(context, plan)
+        return (
+            Constants(space.values(x), space.rewards) for x in cls._opening_points(context, plan)
+        )
+
+    @staticmethod
+    def _opening_points(context: Context, plan: Plan) -> Iterator[Matrix]:
+        count = plan.population if plan.rounds else 2 * min(max(plan.singles // 5, 1), 3)
+        if not plan.rounds:
+            count = 2 if len(context.warm_start) > count else max(count, plan.singles // 5)
+            count = max(count, plan.pilot_seeds)
+        return islice(opening_points(_space_for(context, plan), context.seed), count)
 
     def race(self, plan: Plan) -> Step[Race]:
-        points = [self._strategy.ask() for _ in range(plan.population // 2)]
-        points += [2 * self._strategy.mean - each for each in points]
-        entrants = dict(map(self._enter, points))
-        seeds = self.seeds(self.context.meta_gen)
-        race = yield from run_race(self.context, entrants, plan.rounds, seeds, {})
-        losses = []
-        for candidate, point in zip(entrants, points, strict=True):
-            excess = point - np.clip(point, self._low, self._high)
-            place = race.ranking.index(candidate) / len(points)
-            losses.append((point, place + EXCESS_PENALTY * excess @ excess))
-        self._strategy.tell(losses)
-        self._centres.append(np.clip(self._strategy.mean, self._low, self._high))
-        if np.ptp(points, axis=0).max() < LEAST_SPREAD or self._strategy.should_stop():
-            self._start(self._centres[-1], len(points))
-        return race
+        self._n_left = self._n_left or plan.singles
+        count = plan.population if plan.rounds else min(plan.width, self._n_left)
+        points, self._opening = self._opening[:count], self._opening[count:]
+        if len(points) < count:
+            self._acquisition.fit()
+            if self._n_left in CHECKS and 0 < np.count_nonzero(simple := self._acquisition.answer(caution=BOLD)) <= FEW:
+                points.append(simple)
+            points += list(self._acquisition.choose(count - len(points)).T[:, :, None])
+        constants = (Constants(self._space.values(x), self.task.rewards) for x in points)
+        entrants = dict(map(self.propose, constants))
+        by_candidate = dict(zip(entrants, points, strict=True)) | {BASELINE: self._space.origin}
+        if plan.rounds:
+            seeds = self.seeds(self.context.meta_gen)
+            race = yield from run_race(self.context, entrants, plan.rounds, seeds, {})
+            for results in (each.results for each in race.rounds):
+                self._acquisition.observe_round(
+                    [by_candidate[x] for x in results], [*results.values()]
+                )
+            return race
 
-    def finalists(self) -> Iterator[tuple[int, Schedule]]:
-        assert self.incumbent is not None
-        settled = (len(self._centres) + 2) // 3
-        for count in (settled, 1) if settled > 1 else (1, 2):
-            yield self._enter(np.mean(self._centres[-count:], axis=0))
-        yield self.incumbent.candidate, self.incumbent.schedule
+        self._n_left -= count
+        seed = self._next_seed()
+        done = yield from self.context.train_each("search", entrants, [seed])
+        for candidate, (result,) in done.items():
+            self._acquisition.observe(by_candidate[candidate], result, seed)
+            self._on_this_seed.append(result.objective)
+        standings = Standings(done | {BASELINE: self._baselines}, self.task.sign)
+        return Race.of_one_round(entrants, [seed], standings)
 
-    def _start(self, mean: NDArray[np.float64], population: int) -> None:
-        from cmaes import CMA
+    def finalists(self) -> Iterator[Finalist]:
+        self._acquisition.fit(thoroughly=True)
+        yield self.simplest_constants(self._acquisition)
 
-        seed = hash_seed(self.context.seed, SAMPLING_KEY, len(self._centres))
-        self._strategy = CMA(mean, FIRST_DEVIATION, seed=seed, population_size=population)
+    def _next_seed(self) -> int:
+        """Keep to a seed for a few trainings, unless they all fail or all score alike on it."""
+        seen = self._on_this_seed
+        if (not self._opening and len(seen) >= SEED_SHARERS) or (
+            len(seen) > 1 and len({*seen[-3:]}) == 1
+        ):
+            self._seed, self._on_this_seed = next(self.seeds(self.context.meta_gen)), []
+        return self._seed
 
-    def _enter(self, point: NDArray[np.float64]) -> tuple[int, Schedule]:
-        answers, rewards = np.zeros(len(self._movable)), self.task.rewards
-        answers[self._movable] = np.clip(point, self._low, self._high)
-        return self.propose(Constants(rewards_at(rewards, answers.tolist()), rewards))
+
+def _space_for(context: Context, plan: Plan) -> Space:
+    return Space(context.task.rewards, finely=plan.costs["search"] > SMALL_BUDGET)

@@ -4,29 +4,44 @@ A step is a generator. It yields a round of jobs and is sent their results, so i
 bottom and never calls whatever runs them: ``results = yield from context.train(jobs)``.
 """
 
+from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 
-from rewardsmith.execution import Job, Round
+from rewardsmith.execution import BASELINE, Job, Round
 from rewardsmith.kernels import core
 from rewardsmith.schedules import Schedule
 from rewardsmith.tasks import BaseTask, TrialResult
 
 from ._observer import Observer
+from .surrogate import EarlierTraining
 
 T = TypeVar("T")
 Step: TypeAlias = Generator[Round, Sequence[TrialResult], T]
 Results: TypeAlias = dict[int, list[TrialResult]]  # each candidate's, by seed
 
 ORDER_KEY = 0x0BDE4
+MAX_REMEMBERED = 1000
 
 
 class Context:
-    """A run's task and seed, and the count of what it has proposed and spent."""
+    """A run's task and seed, and the count of what it has proposed and spent.
 
-    def __init__(self, task: BaseTask, seed: int, observers: Sequence[Observer] = ()) -> None:
+    Attributes:
+        rewards_mattered: Whether two candidates' scores have ever differed on one seed.
+    """
+
+    def __init__(
+        self,
+        task: BaseTask,
+        seed: int,
+        observers: Sequence[Observer] = (),
+        warm_start: Sequence[EarlierTraining] = (),
+    ) -> None:
         self.task = task
-        self.seed = seed
+        # A warm start has seen the earlier runs' test seeds, so it must draw others.
+        self.seed = core.hash_keys(seed, *(x.seed for x in warm_start)) >> 1 if warm_start else seed
+        self.warm_start = warm_start
         self.observers = observers
         self.meta_gen = 0
         self.n_candidates = 0
@@ -34,6 +49,9 @@ class Context:
         self.n_ticks = 0
         self.n_errors = 0
         self.first_error = ""
+        self.rewards_mattered = False
+        self.baseline_objectives: deque[float] = deque(maxlen=MAX_REMEMBERED)
+        self._first_on_seed: dict[int, TrialResult] = {}
 
     def propose(self, schedule: Schedule) -> int:
         """Return the number of a new candidate."""
@@ -50,12 +68,20 @@ class Context:
         ]
         results = (yield Round(numbered[: len(jobs)], numbered[len(jobs) :])) if jobs else ()
         if jobs and not jobs[0].is_partial:
-            self.n_trainings += len(jobs)
-            self.n_ticks += sum(each.ticks for each in results)
-            for error in filter(None, (each.error for each in results)):
-                self.n_errors += 1
-                self.first_error = self.first_error or error
+            self._count(jobs, results)
         return results
+
+    def _count(self, jobs: Sequence[Job], results: Sequence[TrialResult]) -> None:
+        self.n_trainings += len(jobs)
+        for job, result in zip(jobs, results, strict=True):
+            self.n_ticks += result.ticks
+            self.n_errors += bool(result.error)
+            self.first_error = self.first_error or result.error
+            if job.candidate == BASELINE and result.objective is not None:
+                self.baseline_objectives.append(result.objective)
+            if not self.rewards_mattered:
+                first = self._first_on_seed.setdefault(job.seed, result)
+                self.rewards_mattered = first.scores != result.scores
 
     def train_each(
         self,

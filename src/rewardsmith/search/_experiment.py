@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from statistics import fmean
 
-from rewardsmith.evidence import Design, Verdict
-from rewardsmith.execution import Round
+from rewardsmith.evidence import Design, Verdict, verdict_without_test
+from rewardsmith.execution import BASELINE, Round
 from rewardsmith.schedules import Schedule
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
-from ._base import Search
+from ._base import Finalist, Search
 from ._context import Context, Step
 from ._observer import Observer
 from ._pilot import run_pilot
@@ -18,6 +19,7 @@ from ._score_check import check_score, probes_of
 from ._searches import SEARCHES, ConstantsSearch
 from ._testing import run_test
 from ._validation import Answer, average, validate
+from .surrogate import EarlierTraining
 
 PERSISTENCE_KEY = 0x9E45
 
@@ -37,10 +39,11 @@ class Experiment:
         stages: Sequence[Stage],
         observers: Sequence[Observer] = (),
         given: Schedule | None = None,
+        warm_start: Sequence[EarlierTraining] = (),
     ) -> None:
         self.stats: list[MetaGenStats] = []
         self.conclusions: list[Conclusion] = []
-        self._context = Context(task, seed, observers)
+        self._context = Context(task, seed, observers, warm_start)
         self._stages = stages
         self._steps = self._search() if given is None else self._compare(given)
         self._round: Round | None = None
@@ -65,8 +68,9 @@ class Experiment:
         context = self._context
         plans = self._announce([stage.plan for stage in self._stages])
         kind = SEARCHES[plans[0].search]
-        pilot = yield from run_pilot(context, plans[0], kind.finds_schedules)
-        if pilot.read_once and not plans[0].is_smoke:
+        opening = kind.opening(context, plans[0])
+        pilot = yield from run_pilot(context, plans[0], kind.finds_schedules, opening)
+        if pilot.read_once and kind.finds_schedules and not plans[0].is_smoke:
             kind = ConstantsSearch
         if (kind.name, context.n_trainings) != (plans[0].search, plans[0].pilot_seeds):
             plans = self._announce(self._planned_anew(kind))
@@ -83,14 +87,14 @@ class Experiment:
                 for observer in context.observers:
                     observer.searched(self.stats[-1], time.perf_counter() - start)
             first = first if plan.is_smoke else context.n_trainings
-            standing = standing_among(self.conclusions)
-            earlier = {standing.candidate: standing.controller} if standing else {}
-            answer = yield from validate(search, plan, validation_seeds, earlier)
-            verdict = None
-            if plan.test_seeds:
-                seeds, mattered = (test_seeds, later_seeds), search.rewards_mattered
-                test = run_test(context, answer, plan, self._design(plan), *seeds, mattered)
-                verdict = (yield from test).verdict
+            answer = yield from validate(search, plan, validation_seeds, self._standing())
+            design, verdict = self._design(plan), None
+            if plan.test_seeds and answer.candidate == BASELINE:
+                level = fmean(context.baseline_objectives or [0])
+                verdict = verdict_without_test(design, level, context.rewards_mattered)
+            elif plan.test_seeds:
+                tested = yield from run_test(context, answer, plan, design, test_seeds, later_seeds)
+                verdict = tested.verdict
             self._conclude(plan, answer, verdict, first)
 
     def _compare(self, schedule: Schedule) -> Step[None]:
@@ -118,15 +122,27 @@ class Experiment:
     def _planned_anew(self, kind: type[Search]) -> list[Plan]:
         """Split the budget again, after a pilot that changed the search or cost more."""
         task, (first, *extensions) = self._context.task, self._stages
-        plans = [kind.plan(task, first.budget, pilots=self._context.n_trainings)]
+        width = first.plan.width if first.plan.singles else None
+        plans = [kind.plan(task, first.budget, pilots=self._context.n_trainings, width=width)]
         if not plans[0].meta_gens and kind is not ConstantsSearch:
             return self._planned_anew(ConstantsSearch)
         for before, stage in zip(self._stages, extensions, strict=False):
-            plans.append(kind.plan(task, stage.budget - before.budget, plans[-1]))
+            plans.append(kind.plan(task, stage.budget - before.budget, plans[-1], width=width))
         return plans
 
+    def _standing(self) -> list[Finalist]:
+        """Return an earlier stage's answer, which an extension must beat."""
+        if not (end := standing_among(self.conclusions)):
+            return []
+        complexity = 0 if end.controller.is_constant else 1
+        return [
+            Finalist(
+                end.candidate, end.controller, complexity, end.verdict.margin if end.verdict else 0
+            )
+        ]
+
     def _design(self, plan: Plan) -> Design:
-        return plan.design(1 + sum(each.verdict is not None for each in self.conclusions))
+        return plan.design(1 + sum(bool(x.verdict and x.verdict.seeds) for x in self.conclusions))
 
     def _conclude(self, plan: Plan, answer: Answer, verdict: Verdict | None, first: int) -> None:
         context, standing = self._context, standing_among(self.conclusions)

@@ -7,7 +7,7 @@ from rewardsmith.execution import BASELINE, Job, Segment
 from rewardsmith.schedules import Schedule, Table, rewards_at
 from rewardsmith.tasks import BaseTask, hash_seed
 
-from ._base import Search
+from ._base import Finalist, Search
 from ._context import Context, Step
 from ._lineages import Answers, Lineages, Parent, mean_answers
 from ._pilot import Pilot
@@ -38,7 +38,9 @@ class PbtSearch(Search):
         self._winners: list[tuple[int, Schedule]] = []
 
     @classmethod
-    def plan_search(cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None) -> Plan:
+    def plan_search(
+        cls, task: BaseTask, budget: int, pilots: int, earlier: Plan | None, width: int | None
+    ) -> Plan:
         """Validation gets only a twentieth, for the finalists are averages that differ little."""
         task.check_copying()
         left = budget - pilots
@@ -46,9 +48,12 @@ class PbtSearch(Search):
         search = left - max(min(left // 20, finalists * MAX_VALIDATION_SEEDS), finalists)
         # Under noise a large population is worth more than many meta-generations, up to a point.
         size = min(max(math.isqrt(max(5 * search // 2, 0)), MIN_POPULATION), MAX_POPULATION)
+        size = max(width - 1, MIN_POPULATION) if width else size
         meta_gens = max(search // (size + 1), 1)
-        size = max(search // meta_gens - 1, MIN_POPULATION)
+        size = size if width else max(search // meta_gens - 1, MIN_POPULATION)
         return Plan(
+            pilot_seeds=pilots,
+            width=size + 1,
             meta_gens=meta_gens * (search > size),
             rounds=(Rung(size, 1),),
             finalists=finalists,
@@ -85,11 +90,11 @@ class PbtSearch(Search):
         self._centres.append(mean_answers([self._centres[-1], best]) if context.meta_gen else best)
         return race
 
-    def finalists(self) -> Iterator[tuple[int, Schedule]]:
+    def finalists(self) -> Iterator[Finalist]:
         """A single lineage carries much luck, so the mean of those that have won comes first."""
         settled = (len(self._winners) + 2) // 3
-        yield self.propose(self._table(mean_answers(self._centres[-settled:])))
-        yield from reversed(self._winners)
+        mean = self.propose(self._table(mean_answers(self._centres[-settled:])))
+        return (Finalist(*each, complexity=1) for each in [mean, *reversed(self._winners)])
 
     def _table(self, answers: Answers) -> Table:
         rewards = self.task.rewards

@@ -1,14 +1,14 @@
 """A run's first trainings: they check the learner, and find the scale of its scores."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 from rewardsmith.evidence import PINNED_SEED, repeats_its_noise
 from rewardsmith.execution import BASELINE, Job
-from rewardsmith.schedules import Scale, Table
+from rewardsmith.schedules import Scale, Schedule, Table
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
 from ._context import Context, Step
@@ -17,6 +17,7 @@ from ._score_check import check_score, probes_of
 
 PILOT = "pilot"
 PILOT_KEY = 0x9110
+SECOND_SEED_BUDGET = 30  # with fewer to find an answer, a pinned seed is left to the test to catch
 DEVIATIONS_AT_FULL_SCALE = 3
 
 
@@ -38,14 +39,17 @@ def n_pilots(task: BaseTask, budget: int, needs_scale: bool) -> int:
     n_checks = task.needs_seed_check + bool(probes_of(task))
     if needs_scale and task.scale(0) is None:
         return min(max(budget // 50, 3, 2 + n_checks), 24)
-    return n_checks and 2 + n_checks
+    return n_checks and n_checks + (1 if budget < SECOND_SEED_BUDGET else 2)
 
 
-def run_pilot(context: Context, plan: Plan, with_refreshes: bool) -> Step[Pilot]:
+def run_pilot(
+    context: Context, plan: Plan, with_refreshes: bool, opening: Iterator[Schedule]
+) -> Step[Pilot]:
     """Train the baseline, once again on its first seed, and with all its rewards scaled.
 
     Args:
         with_refreshes: Set the same rewards anew in each period, to see if the learner reads them.
+        opening: Candidates that take any of its trainings beyond a second seed.
 
     Raises:
         ValueError: The learner pins its seed, its score is the shaped return, or none is finite.
@@ -56,12 +60,16 @@ def run_pilot(context: Context, plan: Plan, with_refreshes: bool) -> Step[Pilot]
         return Pilot(own_scale or Scale(0, task.sign))
     probes = [] if plan.is_smoke else probes_of(task)
     stream = seeds_from(Stream.SEARCH, context.seed, PILOT_KEY)
-    seeds = list(islice(stream, plan.pilot_seeds - task.needs_seed_check - len(probes[:1])))
+    n_free = plan.pilot_seeds - task.needs_seed_check - len(probes[:1])
+    candidates = list(islice(opening, max(n_free - 2, 0)))
+    seeds = list(islice(stream, n_free - len(candidates)))
     repeat = seeds[:1] if task.needs_seed_check else []
     refreshed = Table(dict.fromkeys((0, task.period), task.hand_tuned))
     baseline = refreshed if with_refreshes else task.baseline
     jobs = [Job(PILOT, BASELINE, baseline, seed) for seed in seeds + repeat]
     jobs += [probe.job(seeds[0]) for probe in probes[:1]]
+    n_checked = len(jobs)
+    jobs += [Job(PILOT, context.propose(each), each, seeds[0]) for each in candidates]
     results = yield from context.train(jobs)
 
     if not any(score is not None for each in results for score in each.scores):
@@ -69,7 +77,7 @@ def run_pilot(context: Context, plan: Plan, with_refreshes: bool) -> Step[Pilot]
     if not plan.is_smoke and repeats_its_noise([each.scores for each in results[: len(seeds)]]):
         raise ValueError(PINNED_SEED)
     if probes:
-        yield from check_score(context, stream, seeds[0], results[0], results[-1])
+        yield from check_score(context, stream, seeds[0], results[0], results[n_checked - 1])
     return Pilot(own_scale or _scale_of(results[: len(seeds + repeat)], task.sign), jobs, results)
 
 

@@ -39,15 +39,6 @@ class Standings:
     def n_clears(self, candidate: int) -> int:
         return sum(each.first_clear is not None for each in self.results[candidate])
 
-    @property
-    def rewards_mattered(self) -> bool:
-        """Whether any candidate's scores differed from the baseline's."""
-        return any(
-            ours.scores != theirs.scores
-            for results in self.results.values()
-            for ours, theirs in zip(results, self.results[BASELINE], strict=False)
-        )
-
 
 class Race(NamedTuple):
     """How the candidates of one meta-generation did.

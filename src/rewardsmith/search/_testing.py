@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from rewardsmith.evidence import Design, Pairs, Verdict, reach_verdict
+from rewardsmith.evidence import MIN_SEEDS, Design, Pairs, Verdict, reach_verdict
 from rewardsmith.execution import BASELINE, Job
 from rewardsmith.schedules import Constants
 from rewardsmith.tasks import TrialResult
@@ -37,7 +37,6 @@ def run_test(
     design: Design,
     seeds: Iterator[int],
     later_seeds: Iterator[int] | None = None,
-    mattered_before: bool = False,
 ) -> Step[Tested]:
     """Train both sides afresh and interleaved, a look at a time, until the design says to stop."""
     task, candidate, is_constant = context.task, answer.candidate, answer.schedule.is_constant
@@ -65,7 +64,10 @@ def run_test(
         for group in groups[: plan.control_seeds]:
             group.insert(0, Job("control", AVERAGE, control, group[0].seed))
     later = [pair("persistence", x) for x in islice(later_seeds or (), plan.persistence_seeds)]
-    for start, look in pairwise([0, *design.looks]):
+    looks = design.looks
+    if design.n_seeds < MIN_SEEDS:  # it could look after any pair, so it waits for a full round
+        looks = [each for each in looks[:-1] if 2 * each % plan.width < 2] + looks[-1:]
+    for start, look in pairwise([0, *looks]):
         jobs = context.interleave(groups[start:look] if start else later + groups[:look])
         # A given schedule has had no pilot, so its first pair shows whether the learner follows it.
         n_early = 0 if start or later_seeds or is_constant or task.is_native else 2
@@ -80,6 +82,7 @@ def run_test(
         design,
         later=pairs("persistence") if later_seeds else None,
         constants=Pairs(ours[: len(controls)], controls, task.sign) if controls[1:] else None,
-        mattered_before=mattered_before,
+        mattered_before=context.rewards_mattered,
+        guard_signs=task.guard_signs,
     )
     return Tested(verdict, drawn[: len(ours)], ours, found["test", BASELINE])

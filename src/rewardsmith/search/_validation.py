@@ -1,18 +1,26 @@
 """Picking one of a search's finalists, on seeds that the search never saw."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from statistics import fmean
+import math
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from statistics import fmean, stdev
 from typing import NamedTuple
 
-from rewardsmith.evidence import n_failures, objectives
-from rewardsmith.execution import Job
+from rewardsmith.evidence import ALPHA, Pairs, check_guards, n_failures
+from rewardsmith.execution import BASELINE, Job
 from rewardsmith.schedules import Schedule, rewards_at
 from rewardsmith.tasks import BaseTask, TrialResult
 
-from ._base import Search
-from ._context import Step, by_candidate
+from ._base import Finalist, Search
+from ._context import Results, Step, by_candidate
 from ._plan import Plan
+
+# A more complex finalist must lead by so many standard errors, and bring this share of the gain.
+CLEAR_LEAD, SUPPORTED_LEAD = (
+    1.65,
+    1.0,
+)  # on the validation seeds alone, or with the surrogate's word
+WORTHWHILE = 0.1
 
 
 class Answer(NamedTuple):
@@ -20,33 +28,56 @@ class Answer(NamedTuple):
 
     candidate: int
     schedule: Schedule
-    results: Sequence[TrialResult]
+    results: Sequence[TrialResult] = ()
 
 
 def validate(
-    search: Search, plan: Plan, seeds: Iterator[int], standing: Mapping[int, Schedule]
+    search: Search, plan: Plan, seeds: Iterator[int], standing: Sequence[Finalist]
 ) -> Step[Answer]:
-    """Return the finalist that does best. The answer that is ``standing`` is one of them."""
+    """Return the simplest finalist that no other is shown to beat. One may be ``standing``."""
     context, task = search.context, search.task
     if plan.is_smoke:
         assert search.incumbent is not None
         candidate, schedule, *_, results = search.incumbent
         return Answer(candidate, schedule, results)
-    finalists = dict(standing)
-    for candidate, schedule in search.finalists():
-        finalists[candidate] = schedule
+    if not plan.finalists:
+        return Answer(*next(search.finalists())[:2])
+    finalists: dict[int, Finalist] = {}
+    for finalist in chain(standing, search.finalists()):
+        finalists.setdefault(finalist.candidate, finalist)
         if len(finalists) == plan.finalists:
             break
     jobs = context.interleave(
         [
-            [Job("validation", *each, seed) for each in finalists.items()]
+            [Job("validation", x.candidate, x.schedule, seed) for x in finalists.values()]
             for seed in islice(seeds, plan.validation_seeds)
         ]
     )
     done = by_candidate(jobs, (yield from context.train(jobs)))
-    scores = dict(zip(done, objectives(list(done.values()), task.sign), strict=True))
-    best = min(finalists, key=lambda x: (n_failures(done[x]), -task.sign * fmean(scores[x])))
-    return Answer(best, finalists[best], done[best])
+    best, *others = sorted(finalists.values(), key=lambda each: each.complexity)
+    for other in others:
+        best = other if _beats(task, other, best, done) else best
+    return Answer(best.candidate, best.schedule, done[best.candidate])
+
+
+def _beats(task: BaseTask, rival: Finalist, best: Finalist, done: Results) -> bool:
+    ours, theirs = done[rival.candidate], done[best.candidate]
+    if n_failures(ours) != n_failures(theirs):
+        return n_failures(ours) < n_failures(theirs)
+    pairs = Pairs(ours, theirs, task.sign)
+    if any(each.is_worse for each in check_guards(pairs, task.guard_signs, ALPHA).values()):
+        return False
+    lead = fmean(pairs.margins)
+    if rival.complexity == best.complexity or best.candidate == BASELINE:
+        return lead > 0
+    error = stdev(pairs.margins) / math.sqrt(len(pairs)) if len(pairs) > 2 else math.inf
+    needed = CLEAR_LEAD * error
+    if lead <= needed and rival.lead and not best.complexity and error:
+        ratio = rival.lead.error / error  # the two estimates are weighted by their precisions
+        weight = 1 / (1 + ratio * ratio)
+        lead += weight * (rival.lead.mean - lead)
+        needed = SUPPORTED_LEAD * rival.lead.error * math.sqrt(weight)
+    return lead > max(needed, WORTHWHILE * (best.gain + lead))
 
 
 def average(task: BaseTask, answer: Answer) -> dict[str, float]:
@@ -59,4 +90,4 @@ def average(task: BaseTask, answer: Answer) -> dict[str, float]:
     if not means:  # it is fixed in advance
         rows = schedule.by_generation(task.generations)
         means = [[each.answer_for(row[name]) for name, each in rewards.items()] for row in rows]
-    return rewards_at(rewards, [fmean(each) for each in zip(*means, strict=True)])
+    return rewards_at(rewards, [min(max(fmean(x), -1), 1) for x in zip(*means, strict=True)])

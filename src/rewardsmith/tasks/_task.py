@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from rewardsmith import _checks
 from rewardsmith.schedules import (
@@ -23,6 +23,7 @@ from rewardsmith.schedules import (
 )
 
 from ._learners import Learners
+from ._objectives import late_mean
 from ._settings import SettingsLike, SettingSpec, check_schedule, chosen
 from ._source import SourceModule
 from ._trial import Trial, TrialResult
@@ -44,6 +45,7 @@ class TaskSpec(Struct, frozen=True, omit_defaults=True):
     versions: dict[str, int]
     deterministic: bool = True
     checks_score: bool = False
+    guards: dict[str, Direction] = {}
     code: dict[str, str] = {}  # a digest of each of the user's files or functions, by name
 
 
@@ -60,6 +62,7 @@ class BaseTask(ABC):
     versions: ClassVar[Mapping[str, int]] = {}  # of the parts that its bytes depend on
     is_native: ClassVar[bool] = False  # trains without the GIL, so threads can share the work
     offers: Mapping[str, SettingSpec] = {}
+    follows_schedules = True  # else its rewards are set once, as a training begins
     batch_size = 1  # how many trials it likes to be given at once
     source: str | None = None  # FILE.py:NAME, if it was loaded from there
     module: SourceModule | None = (
@@ -69,6 +72,7 @@ class BaseTask(ABC):
     # For a learner in Python; see `Task`.
     deterministic = True
     checks_score = False
+    guards: Mapping[str, Direction] = {}
     isolate = False
     timeout: float | None = None
 
@@ -138,6 +142,10 @@ class BaseTask(ABC):
         return 1 if self.direction == "max" else -1
 
     @property
+    def guard_signs(self) -> dict[str, int]:
+        return {name: 1 if way == "max" else -1 for name, way in self.guards.items()}
+
+    @property
     def needs_a_process(self) -> bool:
         return self.isolate or self.timeout is not None
 
@@ -205,10 +213,18 @@ class BaseTask(ABC):
             raise ValueError(f"{min(both)} is the name of both a reward and a setting")
         self.rewards = as_rewards(rewards | dict(settings))
 
+    def guard(self, guards: Mapping[str, Direction] | None) -> None:
+        """Check and take the metrics that must not get worse."""
+        if not isinstance(guards, Mapping | None):
+            raise ValueError(f'guards must map metrics to "max" or "min", not {guards!r}')
+        for name, way in (guards or {}).items():
+            _checks.choice(f"direction for the guard {name}", way, ("max", "min"))
+        self.guards = {str(name): way for name, way in (guards or {}).items()}
+
     def spec(self) -> TaskSpec:
         shared = self.rewards, self.horizon, self.generations, self.period, self.direction
         options = self.options() | ({"source": self.source} if self.source else {})
-        own = self.deterministic, self.checks_score, self.code()
+        own = self.deterministic, self.checks_score, dict(self.guards), self.code()
         return TaskSpec(self.kind, *shared, options, dict(self.versions), *own)
 
     def trial(
@@ -236,4 +252,20 @@ class BaseTask(ABC):
         )
 
     def record(self, trial: Trial) -> TrialResult:
-        return trial.record(None if trial.failed else self.judge(trial))
+        result = trial.record(None if trial.failed else self.judge(trial))
+        if not self.guards or result.objective is None:
+            return result
+        return structs.replace(result, guards={x: _late_mean_of(x, result) for x in self.guards})
+
+
+def _late_mean_of(metric: str, result: TrialResult) -> float:
+    curve: list[float | None] = [None] * len(result.scores)
+    for generation, numbers in result.metrics:
+        curve[generation] = numbers.get(metric)
+    if all(each is None for each in curve):
+        logged = {name for _, numbers in result.metrics for name in numbers}
+        if metric in logged:
+            raise FloatingPointError(f"the guard {metric} was never finite")
+        error = _checks.unknown("metric for a guard", metric, sorted(logged))
+        raise ValueError(f"{error} A guard needs its metric: report(metrics={{{metric!r}: ...}})")
+    return late_mean(curve)

@@ -32,6 +32,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
         mean_t: A controller's answers, averaged over the generations; ``last_t``, its last ones.
         metrics: The generations that logged any, each with its numbers.
         terms: The generations that logged any, each with a total or None for every reward.
+        guards: The late mean of each metric that is a guard.
         timed_out: Whether it failed by running out of time.
         error: The traceback, if it failed by raising an exception or by ending its process.
         read_once: Whether the learner missed at least half of the refreshes of what it was given.
@@ -53,6 +54,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
     error: str = ""
     read_once: bool = False
     terms: list[tuple[int, list[float | None]]] = []
+    guards: dict[str, float] = {}
 
     @property
     def first_clear(self) -> int | None:

@@ -29,6 +29,8 @@ class Task(BaseTask):
         direction: ``"max"`` or ``"min"``: which way the score is better.
         objective: ``"late_mean"``, ``"final"``, or a function of the list of scores, in which a
             generation that was not measured is None.
+        guards: Metrics that must not get worse, each with ``"max"`` or ``"min"`` for the way in
+            which it is better. A guard is the late mean of the ``metrics`` of that name.
         deterministic: False if the same seed may give other scores, as on many GPUs. Then no
             training is ever repeated, and ``verify`` works from the stored scores.
         isolate: Give each training of a search or a comparison a fresh process.
@@ -50,6 +52,7 @@ class Task(BaseTask):
         period: int = 5,
         direction: Literal["max", "min"] = "max",
         objective: str | Objective = "late_mean",
+        guards: Mapping[str, Literal["max", "min"]] | None = None,
         deterministic: bool = True,
         isolate: bool = False,
         timeout: float | None = None,
@@ -81,6 +84,7 @@ class Task(BaseTask):
                 raise ValueError(f"{name} must be True or False, not {flag!r}")
         if timeout is not None and _checks.finite("timeout", timeout) <= 0:
             raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+        self.guard(guards)
         self.train = train
         self.objective = objective
         self.deterministic = deterministic
