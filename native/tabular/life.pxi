@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 
 cdef struct Learning:
-    # The fields of learners.tabular.Learning.
+    # The fields of tabular.Learning.
     bint on_policy
     double learning_rate, discount_factor
     double epsilon, max_epsilon, min_epsilon, decay_rate
@@ -16,7 +16,7 @@ cdef struct Learning:
 cdef struct Life:
     Rows rows
     Learning learning
-    int64_t origin  # where its table begins in the Q that all lives share
+    double* q  # [pair]
     const double* payoffs  # [kind]
     int64_t* tallies  # [kind], of the generation under way
     int64_t steps_left  # in the episode

@@ -54,7 +54,7 @@ cdef class Lives:
         cdef double spread = self.learning.initial_spread
         cdef int64_t pair
         life.learning, life.stream = self.learning, Stream(keyed(seed, LIFE_STREAM))
-        life.rows, life.origin, life.pair = rows, q - &self.q[0, 0, 0], self.start_row
+        life.rows, life.q, life.pair = rows, q, self.start_row
         if spread:
             for pair in range(self.end_row):
                 q[pair] = spread * (2.0 * uniform(&life.stream) - 1.0)
@@ -125,19 +125,19 @@ cdef class Lives:
             return self.step_actions(limit, 4)
         if self.n_actions == 6:
             return self.step_actions(limit, 6)
-        return self.step_lives(limit, self.n_actions, self.n_running)
+        return self.step_lives(limit, self.n_actions, False)
 
     cdef inline int64_t step_actions(self, int64_t limit, int n_actions) noexcept nogil:
         if self.n_running == 1:
-            return self.step_lives(limit, n_actions, 1)
-        return self.step_lives(limit, n_actions, self.n_running)
+            return self.step_lives(limit, n_actions, True)
+        return self.step_lives(limit, n_actions, False)
 
-    cdef inline int64_t step_lives(self, int64_t limit, int n_actions, int n_lives) noexcept nogil:
-        cdef int64_t end = self.end_row
-        cdef double* q = &self.q[0, 0, 0]
+    cdef inline int64_t step_lives(self, int64_t limit, int n_actions, bint alone) noexcept nogil:
+        cdef Lanes* lanes = &self.lanes
+        cdef const double* q = &self.q[0, 0, 0]
         if self.learning.on_policy:
-            return take_steps(&self.lanes, n_lives, q, n_actions, True, end, limit)
-        return take_steps(&self.lanes, n_lives, q, n_actions, False, end, limit)
+            return take_steps(lanes, self.n_running, q, n_actions, True, alone, self.end_row, limit)
+        return take_steps(lanes, self.n_running, q, n_actions, False, alone, self.end_row, limit)
 
     cdef void begin_episode(self, Life* life, int lane) noexcept nogil:
         cdef Lanes* lanes = &self.lanes
@@ -148,7 +148,6 @@ cdef class Lives:
             life.pair = self.start_row
             life.steps_left += 1  # for the step that only draws the start
         lanes.life[lane], lanes.stream[lane], lanes.pair[lane] = life, life.stream, life.pair
-        lanes.origin[lane] = life.origin
         lanes.learning_rate[lane] = life.learning.learning_rate
         lanes.discount_factor[lane] = life.learning.discount_factor
         lanes.explore_below[lane] = <int64_t>(epsilon * 4294967296.0)
