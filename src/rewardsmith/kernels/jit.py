@@ -13,14 +13,15 @@ class Compiler:
 
     Args:
         decorator: Compiles one function when it is first called, such as ``numba.njit``.
-        swaps: Replacements for primitives of ``portable.scalars``, such as an unfused ``mul``.
+        swaps: Replacements for what the functions call, such as an unfused ``scalars.mul``.
     """
 
     def __init__(
         self, decorator: Callable[[Any], Any], swaps: Mapping[Any, Any] | None = None
     ) -> None:
         self._decorator = decorator
-        self._compiled = dict(swaps or {})
+        self._swaps = {_identity(old): new for old, new in (swaps or {}).items()}
+        self._compiled: dict[FunctionType, Any] = {}
 
     def __call__(self, function: Any) -> Any:
         function = plain(function)
@@ -45,9 +46,16 @@ class Compiler:
             holder = names
             for module in modules:
                 holder = vars(holder.setdefault(module, ModuleType(module)))
-            is_swapped = isinstance(value, type) and value in self._compiled
-            holder.setdefault(name, self(value) if is_swapped or is_own_function(value) else value)
+            if _identity(value) in self._swaps:
+                holder.setdefault(name, self._swaps[_identity(value)])
+            else:
+                holder.setdefault(name, self(value) if is_own_function(value) else value)
         return names
+
+
+def _identity(value: object) -> int:
+    """Know a function by its code, which its twins share."""
+    return id(value.__code__ if isinstance(value, FunctionType) else value)
 
 
 def plain(value: Any) -> Any:

@@ -31,11 +31,11 @@ class Settings(msgspec.Struct, frozen=True):
         return self.task.versions | {"search": self.search_version}
 
     def other_version(self, current: Mapping[str, int]) -> str | None:
-        """Say which of these parts the run had another version of, if any."""
+        """Say which of these parts the run had another version of. One unnamed was at its first."""
         for part, number in current.items():
-            if self.versions.get(part) != number:
+            if self.versions.get(part, 1) != number:
                 return (
-                    f"made with {part} version {self.versions.get(part)} (rewardsmith "
+                    f"made with {part} version {self.versions.get(part, 1)} (rewardsmith "
                     f"{self.release}), and this is {part} version {number}"
                 )
         return None

@@ -81,6 +81,7 @@ def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
         task = task.for_smoke()
     if settings.given:
         task, _ = task.for_schedule(settings.given)
+    settings.check_versions(task.versions)
     settings.check_task(task)
     return task
 

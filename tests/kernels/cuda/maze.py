@@ -1,4 +1,4 @@
-"""A world that uses what a user's may, but only arithmetic that every device rounds alike."""
+"""A world that uses what a user's may, but only the `math` that every device rounds alike."""
 
 import math
 
@@ -40,6 +40,9 @@ def step(state, outputs, random, heights):
     state.grip = state.grip * np.float32(0.7) + np.float32(0.1)
     state.climbed += heights[row][column] * math.sqrt(1 + state.wind**2) / state.visits[row, column]
     state.climbed += heights[row, :][0] + outputs[1:][0]
+    angle = math.atan2(state.wind, row - 2) + math.atan(column) + math.tanh(state.wind)
+    state.climbed += math.hypot(math.sin(angle), math.tan(row)) * math.log(2 + math.cos(angle))
+    state.climbed += math.exp(state.grip)
     state.steps += 1
     state.dizzy = state.visits[row, column] > 6
     return state.dizzy

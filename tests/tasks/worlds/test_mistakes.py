@@ -96,6 +96,27 @@ def test_an_index_out_of_range_deep_in_an_episode_stops_the_training():
         rs.train(task(step=overrun))
 
 
+@pytest.mark.parametrize("role", ["observe", "step"])
+def test_an_exception_in_one_lane_of_a_vectorised_world_stops_the_training(role):
+    in_step = role == "step"
+
+    def look(state, inputs):
+        inputs[0] = state.x
+        if not in_step and state.x == 30:
+            raise RuntimeError("too far")
+
+    def count(state, outputs, random):
+        if in_step and state.x == 30:
+            raise RuntimeError("too far")
+        state.x += outputs[0] > 0.5
+        return False
+
+    world = task(observe=look, step=count, state={"x": int})
+    assert world.is_vectorised
+    with pytest.raises(ValueError, match=rf"(?s){role} raised RuntimeError: too far.*x=30"):
+        rs.train(world)
+
+
 def test_a_state_starts_from_zeros_and_an_overflow_ranks_last():
     def gamble(state, outputs, random):
         state.trail[0] += 1

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.heavy
 
 @pytest.fixture(scope="module")
 def task():
-    return runpy.run_path(str(Path(__file__).parents[2] / "examples/numba_cartpole.py"))["task"]
+    return runpy.run_path(str(Path(__file__).parents[3] / "examples/numba_cartpole.py"))["task"]
 
 
 def test_a_copy_on_the_same_seed_is_its_original_also_in_another_batch(task):

@@ -1,6 +1,7 @@
 """A user's world gives the same outcomes compiled as in CPython, and as the game it copies."""
 
 import copy
+import dataclasses
 import os
 import runpy
 import statistics
@@ -16,9 +17,11 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.kernels import core
 from rewardsmith.kernels.fingerprint import fingerprint
+from rewardsmith.kernels.portable.outcome import TERMS, TICKS
 from rewardsmith.tasks.worlds import play
 from rewardsmith.tasks.worlds._random import draw
 from tests import skyline_world
+from tests.kernels.cuda import maze
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "numba_cartpole.py"
 EPISODE_STREAM = 1 << 30
@@ -27,7 +30,7 @@ EPISODE_STREAM = 1 << 30
 @pytest.fixture(scope="module")
 def cartpole():
     task = runpy.run_path(str(EXAMPLE))["task"]
-    task.rules.hooks()
+    task.rules.code()
     return task
 
 
@@ -49,15 +52,35 @@ def test_the_examples_cart_pole_is_gymnasiums(cartpole):
         assert terminated == (state is states[-1])
 
 
-def test_compiled_outcomes_are_those_of_cpython_in_any_lane(cartpole):
-    genomes = [each for seed in (1, 2) for each in rs.Neat(cartpole.neat, seed=seed).ask()]
-    native, _ = cartpole.rules.native()
+def assert_compiled_outcomes_are_those_of_cpython(task, n_genomes):
+    """Enough genomes fill the widest block, which then narrows."""
+    neat = rs.Neat(dataclasses.replace(task.neat, population=n_genomes), seed=1)
+    genomes = list(neat.ask())
+    native, _ = task.rules.native()
     batch = core.GenomeBatch(native, genomes[0].shape, [each.to_native() for each in genomes])
-    for genome, row in zip(genomes, batch.play(0, 11), strict=True):
-        states = play(cartpole.world, genome, seed=11)
-        last = states[-1]
-        expected = [len(states) - 1, last.alive, 0, 0, 0, 0, last.alive, last.tilt, last.drift]
-        assert row == pytest.approx(expected, rel=1e-6)
+    for genome, row in list(zip(genomes, batch.play(0, 11), strict=True))[::-7]:
+        states = play(task.world, genome, seed=11)
+        assert row[TICKS] == len(states) - 1
+        assert row[TERMS + 1 :].tolist() == [getattr(states[-1], name) for name in task.rewards]
+
+
+def test_a_vectorised_worlds_outcomes_are_those_of_cpython_in_any_lane(cartpole):
+    assert cartpole.is_vectorised
+    assert_compiled_outcomes_are_those_of_cpython(cartpole, 300)
+
+
+def test_so_are_those_of_a_world_that_cannot_vectorise():
+    task = maze.make_task()
+    assert not task.is_vectorised
+    assert_compiled_outcomes_are_those_of_cpython(task, 300)
+
+
+def test_a_run_from_before_worlds_had_their_own_math_is_not_resumed(cartpole, tmp_path):
+    earlier = copy.copy(cartpole)
+    earlier.versions = rs.Task.versions
+    rs.compare(earlier, {"tilt": 0}, seeds=2, out=tmp_path)
+    with pytest.raises(ValueError, match="worlds version 1"):
+        rs.resume(tmp_path, task=cartpole)
 
 
 @pytest.mark.parametrize(("direction", "best"), [("max", max), ("min", min)])
@@ -126,7 +149,7 @@ def step(state, outputs, random):
 world = rs.World(reset, observe, step, state={"x": float}, max_steps=1)
 neat = rs.NeatConfig(n_inputs=1, n_outputs=1)
 task = rs.WorldTask(world, neat, rewards={"x": 1}, score="x", generations=1)
-print(rs.train(task).score, sum(hook.cache_hits for hook in task.rules.hooks()))
+print(rs.train(task).score, sum(hook.cache_hits for hook in task.rules.code().hooks))
 """
 
 
@@ -138,7 +161,7 @@ def test_compiled_code_is_reused_until_a_helpers_constant_changes(tmp_path):
         env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
         return subprocess.check_output([sys.executable, tmp_path / "world.py"], env=env, text=True)
 
-    assert [run(1), run(1), run(20)] == ["1.0 0\n", "1.0 4\n", "20.0 0\n"]
+    assert [run(1), run(1), run(20)] == ["1.0 0\n", "1.0 5\n", "20.0 0\n"]
 
 
 def test_the_fingerprint_sees_closures_defaults_and_whole_arrays():

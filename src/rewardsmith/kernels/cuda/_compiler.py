@@ -106,6 +106,8 @@ SWAPS = {
     scalars.mul: cuda.libdevice.fmul_rn,
     scalars.bits_of: cuda.libdevice.float_as_int,
     scalars.from_bits: cuda.libdevice.int_as_float,
+    scalars.bits_of_double: cuda.libdevice.double_as_longlong,
+    scalars.double_from_bits: cuda.libdevice.longlong_as_double,
     _primitives.local: local,
     _primitives.offset_by: offset_by,
     _primitives.shaped: cuda.carray,

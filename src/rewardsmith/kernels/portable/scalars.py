@@ -46,3 +46,11 @@ def bits_of(value: f32) -> i32:
 def from_bits(bits: i32) -> f32:
     """Return the float that has these IEEE 754 bits."""
     return np.int32(bits).view(np.float32)
+
+
+def bits_of_double(value: float) -> int:
+    return np.float64(value).view(np.int64)  # type: ignore[return-value]
+
+
+def double_from_bits(bits: int) -> float:
+    return np.int64(bits).view(np.float64)

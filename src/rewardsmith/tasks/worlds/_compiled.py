@@ -18,6 +18,8 @@ from ._world import ARGUMENTS, World
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import CompiledWorld, LaunchQueue
 
+    from ._build import MachineCode
+
 FIRST_REWARD = TERMS + 1  # an outcome's first term has no reward
 
 _COMPILING = threading.Lock()
@@ -52,19 +54,18 @@ class CompiledRules:
             [("where", np.int64), ("agent", world.dtype), ("outputs", np.float32, (n_outputs,))],
             align=True,
         )
-        self._hooks: tuple[Any, ...] | None = None
+        self._code: MachineCode | None = None
         self._kernels: dict[Networks, BoundKernel] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_hooks": None, "_kernels": {}}
+        return vars(self) | {"_code": None, "_kernels": {}}
 
-    def hooks(self) -> tuple[Any, ...]:
+    def code(self) -> "MachineCode":
         with _COMPILING:
-            if self._hooks is None:
+            if self._code is None:
                 from ._build import build
 
                 constants = {
-                    "AGENT": self.world.dtype,
                     "FAULT": self._fault,
                     "DATA": self._data.dtype,
                     "DATA_SHAPE": self._data.shape,
@@ -76,8 +77,8 @@ class CompiledRules:
                     "MAX_STEPS": self.world.max_steps,
                     "LANES": core.BLOCK_LANES,
                 }
-                self._hooks = build(self.world, constants)
-            return self._hooks
+                self._code = build(self.world.with_own_math(), constants)
+            return self._code
 
     def native(
         self, episodes: int = 1, direction: int = 1
@@ -85,7 +86,7 @@ class CompiledRules:
         """Return a world for one thread, and a function that raises if its rules have."""
         fault = np.zeros(1, self._fault)
         native = core.CompiledWorld(
-            self.hooks(),
+            self.code().hooks,
             self._data,
             fault,
             agent_size=self.world.dtype.itemsize,
@@ -99,7 +100,7 @@ class CompiledRules:
     def thread_rules(self) -> Rules:
         n_inputs, n_outputs, n_rewards = self._shape.values()
         width = FIRST_REWARD + n_rewards
-        return thread_rules(self.world, n_inputs, n_outputs, self._columns, width)
+        return thread_rules(self.world.with_own_math(), n_inputs, n_outputs, self._columns, width)
 
     def queues(self, networks: Networks) -> tuple[tuple["LaunchQueue", ...], Callable[[], None]]:
         """Return a batch's launch queues, and a function that raises if the rules have."""

@@ -3,34 +3,36 @@
 They are the hooks of ``native/worlds/compiled.pxi``. ``_build`` copies each with the names below
 bound to one world's, so that the sizes are constants and the user's functions inline.
 
-An exception cannot reach the rollout. It ends its episode and is noted in the fault record.
+An exception cannot reach the rollout. It ends its episode, by making ``_running`` minus the place
+where it was raised, and after the next step it is noted in the fault record.
 """
 
 from typing import Any
 
+import numpy as np
 from numba import carray, literal_unroll
-from numba.extending import intrinsic
+
+from ._intrinsics import assign, assume_no_overlap, clear, raises, read_only
 
 # Bound for each world.
 reset: Any = None
 observe: Any = None
 step: Any = None
 extras: Any = None  # with_data or without_data
-AGENT: Any = None  # dtypes
-FAULT: Any = None
+load: Any = None  # a layout's functions
+store: Any = None
+load_inputs: Any = None
+store_inputs: Any = None
+load_outputs: Any = None
+answer: Any = None  # for `recall`, which lets Numba's cache keep it
+FAULT: Any = None  # dtypes
 DATA: Any = None
 DATA_SHAPE: Any = None
 COLUMNS: Any = None  # an outcome's column for each of FIELDS
 FIELDS: Any = None
-N_INPUTS = N_OUTPUTS = OUTCOME_WIDTH = MAX_STEPS = LANES = 0
+N_OUTPUTS = OUTCOME_WIDTH = MAX_STEPS = LANES = 0
 
 IN_RESET, IN_OBSERVE, IN_STEP = 1, 2, 3
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def read_only(_: Any, array: Any) -> Any:
-    """Return the same array, with a type that makes a store to it a compile error."""
-    return array.copy(readonly=True)(array), lambda _, __, ___, arguments: arguments[0]
 
 
 def with_data(data: Any) -> Any:
@@ -41,7 +43,6 @@ def without_data(data: Any) -> Any:
     return ()
 
 
-# These three stand apart from the hooks because Numba cannot unpack arguments inside a `try`.
 def reset_one(agent: Any, data: Any) -> None:
     reset(agent, agent._random, *extras(data))
 
@@ -50,69 +51,86 @@ def observe_one(agent: Any, inputs: Any, data: Any) -> None:
     observe(agent, inputs, *extras(data))
 
 
-def step_one(agent: Any, outputs: Any, data: Any) -> Any:
-    return step(agent, outputs, agent._random, *extras(data))
+def step_one(agent: Any, outputs: Any, data: Any) -> None:
+    ended = step(agent, outputs, agent._random, *extras(data))
+    agent._steps += 1
+    if ended or agent._steps == MAX_STEPS:
+        agent._running = 0
 
 
-def note_fault(fault: Any, where: int, agents: Any, lane: int) -> bool:
-    """End an agent's episode, keep its state if the fault is the first, and say whether it is."""
-    agents[lane]._running = 0
-    record = carray(fault, 1, FAULT)[0]
-    if record.where:
-        return False
-    record.where = where
-    record.agent = agents[lane]
-    return True
+def note_faults(fault: Any, state: Any, outputs: Any) -> None:
+    """End the episodes that raised, and keep the state of the first that ever did."""
+    record = carray(fault, 1, FAULT)
+    for lane in range(LANES):
+        agent = load(state, lane)
+        if agent._running >= 0:
+            continue
+        if not record[0].where:
+            record[0].where = -agent._running
+            record[0].agent = agent
+            for index in range(N_OUTPUTS):
+                record[0].outputs[index] = outputs[index * LANES + lane]
+        agent._running = 0
+        store(state, lane, agent)
 
 
-def reset_hook(data: Any, state: Any, fault: Any, lane: int, seed: int) -> None:
-    agents = carray(state, LANES, AGENT)
-    agent = agents[lane]
+def reset_hook(data: Any, state: Any, lane: int, seed: int) -> None:
+    # Whatever the user's reset leaves out must not depend on who had the lane before.
+    agent = load(state, lane)
+    clear(agent)
     agent._random[0] = seed
     agent._running = 1
-    try:
-        reset_one(agent, data)
-    except Exception:
-        note_fault(fault, IN_RESET, agents, lane)
+    if raises(reset_one, (agent, data)):
+        agent._running = -IN_RESET
+    store(state, lane, agent)
 
 
-def observe_hook(data: Any, state: Any, fault: Any, inputs: Any) -> None:
-    agents = carray(state, LANES, AGENT)
-    block = carray(inputs, (N_INPUTS, LANES))
-    for index in range(N_INPUTS * LANES):
-        inputs[index] = 0
-    for lane in range(LANES):
-        agent = agents[lane]
-        if agent._running:
-            try:
-                observe_one(agent, block[:, lane], data)
-            except Exception:
-                note_fault(fault, IN_OBSERVE, agents, lane)
+def observe_lane(data: Any, state: Any, lane: int, block: Any) -> None:
+    agent, inputs = load(state, lane), load_inputs(block, lane)
+    inputs[:] = 0
+    if agent._running > 0 and raises(observe_one, (agent, inputs, data)):
+        agent._running = -IN_OBSERVE
+    store(state, lane, agent)
+    store_inputs(block, lane, inputs)
 
 
-def step_hook(data: Any, state: Any, fault: Any, outputs: Any, running: Any) -> int:
-    agents = carray(state, LANES, AGENT)
-    block = read_only(carray(outputs, (N_OUTPUTS, LANES)))
-    n_running = 0
-    for lane in range(LANES):
-        agent = agents[lane]
-        if agent._running:
-            try:
-                ended = step_one(agent, block[:, lane], data)
-                agent._steps += 1
-                if ended or agent._steps == MAX_STEPS:
-                    agent._running = 0
-            except Exception:
-                if note_fault(fault, IN_STEP, agents, lane):
-                    for index in range(N_OUTPUTS):
-                        carray(fault, 1, FAULT)[0].outputs[index] = block[index, lane]
-        running[lane] = agent._running
-        n_running += agent._running
+def step_lane(data: Any, state: Any, lane: int, block: Any) -> Any:
+    agent, outputs = load(state, lane), read_only(load_outputs(block, lane))
+    if agent._running > 0 and raises(step_one, (agent, outputs, data)):
+        agent._running = -IN_STEP
+    store(state, lane, agent)
+    return agent._running
+
+
+def observe_hook(data: Any, state: Any, width: int, inputs: Any) -> None:
+    assume_no_overlap()
+    for lane in range(min(width, LANES)):
+        observe_lane(data, state, lane, inputs)
+
+
+def step_hook(data: Any, state: Any, fault: Any, width: int, outputs: Any, running: Any) -> Any:
+    assume_no_overlap()
+    n_running = lowest = np.int32(0)
+    for lane in range(min(width, LANES)):
+        status = step_lane(data, state, lane, outputs)
+        running[lane] = status > 0
+        n_running = np.int32(n_running + running[lane])
+        lowest = min(lowest, status)
+    if lowest < 0:
+        note_faults(fault, state, outputs)
     return n_running
 
 
-def outcome_hook(data: Any, state: Any, fault: Any, lane: int, outcome: Any) -> None:
-    agent = carray(state, LANES, AGENT)[lane]
+def relocate_hook(state: Any, source: int, target: int) -> None:
+    moved, agent = load(state, source), load(state, target)
+    assign(agent, moved)
+    moved._running = 0
+    store(state, source, moved)
+    store(state, target, agent)
+
+
+def outcome_hook(state: Any, lane: int, outcome: Any) -> None:
+    agent = load(state, lane)
     for column in range(OUTCOME_WIDTH):
         outcome[column] = 0
     index = 0
@@ -121,4 +139,8 @@ def outcome_hook(data: Any, state: Any, fault: Any, lane: int, outcome: Any) -> 
         index += 1  # noqa: SIM113 (Numba unrolls only a bare loop)
 
 
-HELPERS = reset_one, observe_one, step_one, note_fault
+def recall() -> Any:
+    return answer()
+
+
+HELPERS = reset_one, observe_one, step_one, observe_lane, step_lane, note_faults

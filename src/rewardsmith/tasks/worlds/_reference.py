@@ -96,7 +96,7 @@ def episode(
 
 def play(world: World, genome: Genome, seed: int) -> list[State]:
     """Return the states of one episode of a genome, from the reset to the end."""
-    return list(episode(world, genome.n_inputs, genome.network().activate, seed))
+    return list(episode(world.with_own_math(), genome.n_inputs, genome.network().activate, seed))
 
 
 def dry_run(world: World, n_inputs: int, n_outputs: int) -> None:

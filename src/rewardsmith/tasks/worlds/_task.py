@@ -29,6 +29,7 @@ from ._compiled import CompiledRules
 from ._reference import State, dry_run, play
 from ._world import World
 
+WORLDS_VERSION = 2  # raised by any change to the bytes that a world gives
 MAX_EPISODES = 1_000_000  # in a generation of one training
 # Into the kernel, if every episode runs to the end.
 STEPS_PER_CALL = {"cpu": 10_000_000, "cuda": 100_000_000}
@@ -68,6 +69,7 @@ class WorldTask(Task):
     """
 
     presets: ClassVar = {"quick": 3000, "full": 15_000}
+    versions: ClassVar = Task.versions | {"worlds": WORLDS_VERSION}
     is_native = True
     device = "cpu"
 
@@ -116,6 +118,11 @@ class WorldTask(Task):
         )
         dry_run(world, neat.n_inputs, neat.n_outputs)
         self.offer(mutation_specs(neat.mutation), settings)
+
+    @property
+    def is_vectorised(self) -> bool:
+        """Whether the world runs several agents in each instruction. Asking compiles it."""
+        return self.rules.code().is_vectorised
 
     def on(self, device: str) -> Self:
         moved = copy.copy(self if device == "cuda" else super().on(device))

@@ -1,14 +1,17 @@
 """A world as the user describes it."""
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from rewardsmith import _checks
-from rewardsmith.kernels.jit import is_own_function, plain
+from rewardsmith.kernels.jit import Compiler, is_own_function, plain
+
+from ._math import SWAPS
 
 MAX_STEPS = 10_000_000
 MAX_STATE_BYTES = 1 << 20
@@ -62,6 +65,12 @@ class World:
         fields = [(name, _field_type(name, kind)) for name, kind in state.items()]
         self.dtype = np.dtype([*fields, *OWN_FIELDS], align=True)
         _checks.whole("the state's size in bytes", self.dtype.itemsize, 1, MAX_STATE_BYTES)
+
+    def with_own_math(self) -> Self:
+        """Return the world as it is trained: with our ``math.sin`` and its kin, at every depth."""
+        twin, swapped = copy.copy(self), Compiler(lambda function: function, SWAPS)
+        twin.functions = {role: swapped(function) for role, function in self.functions.items()}
+        return twin
 
     def number_field(self, what: str, name: object) -> str:
         """Return the name of a field that holds one number."""
