@@ -25,18 +25,29 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
 endif()
 
 # One source, one build for each instruction set. `scalar` is the yardstick in bench/.
-set(FLAGS_avx2 -mavx2 -mbmi -mbmi2)
-set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw
-  -mtune=icelake-server -mprefer-vector-width=512)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  # Take constants from memory: filling a vector from a register costs a slot that the rules need.
-  list(APPEND FLAGS_avx512 -mtune-ctrl=^inter_unit_moves_to_vec)
+# None is tuned for a processor: GCC would then use gathers, which are slower here than plain loads.
+if(MSVC)
+  set(FLAGS_avx2 /arch:AVX2)
+  # Before Visual Studio 2022, and in clang-cl, that flag would let products fuse with sums.
+  if(CMAKE_C_COMPILER_ID STREQUAL "MSVC" AND MSVC_VERSION GREATER_EQUAL 1930
+     AND CMAKE_C_COMPILER_ARCHITECTURE_ID STREQUAL "x64")
+    set(WIDE_BUILDS avx2)
+  endif()
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  set(WIDE_BUILDS avx2 avx512)
+  set(FLAGS_avx2 -mavx2 -mbmi -mbmi2)
+  if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # Take constants from memory: filling a vector from a register costs a slot that the rules need.
+    list(APPEND FLAGS_avx2 -mtune-ctrl=^inter_unit_moves_to_vec)
+  endif()
+  set(FLAGS_avx512 ${FLAGS_avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mprefer-vector-width=512)
 endif()
 set(FLAGS_scalar ${FLAGS_avx2} -fno-tree-vectorize)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC
-   AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
-  set(WIDE_BUILDS avx2 avx512)
-endif()
+# Agents in a block. Four vectors of them give the processor enough independent work to overlap.
+set(LANES_baseline 32)
+set(LANES_avx2 32)
+set(LANES_avx512 64)
+set(LANES_scalar 1)
 set(BUILDS baseline ${WIDE_BUILDS} CACHE STRING "The instruction sets to build the kernels for")
 
 file(GLOB portable_files CONFIGURE_DEPENDS "${KERNELS}/portable/*.py")
@@ -65,9 +76,11 @@ function(add_kernel module)
     add_dependencies(${target} ${module}_source)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${module} LIBRARY_OUTPUT_DIRECTORY ${build})
     target_compile_options(${target} PRIVATE ${FLAGS_${build}})
-    target_compile_definitions(${target} PRIVATE LANES=$<IF:$<STREQUAL:${build},scalar>,1,32>)
-    if(NOT MSVC)
-      # A lane loop vectorises only if all that it calls is inlined, whatever the size.
+    target_compile_definitions(${target} PRIVATE LANES=${LANES_${build}})
+    # A lane loop vectorises only if all that it calls is inlined, whatever the size.
+    if(MSVC)
+      target_compile_definitions(${target} PRIVATE CYTHON_INLINE=__forceinline)
+    else()
       target_compile_options(${target} PRIVATE "-DCYTHON_INLINE=inline __attribute__((always_inline))")
     endif()
     install(TARGETS ${target} DESTINATION rewardsmith/kernels/${build})

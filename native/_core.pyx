@@ -34,6 +34,7 @@ include "neat/species.pxi"
 include "neat/evolution.pxi"
 
 include "rollout/wiring.pxi"
+include "rollout/direct.pxi"
 include "rollout/lanes.pxi"
 include "rollout/network.pxi"
 include "neat/population.pxi"

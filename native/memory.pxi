@@ -14,6 +14,15 @@ cdef extern from *:
     void forbid "ASAN_POISON_MEMORY_REGION"(void* start, size_t size) noexcept nogil
 
 
+cdef extern from *:
+    """
+    #ifndef __GNUC__
+    #define __builtin_prefetch(address)
+    #endif
+    """
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
+
+
 cdef struct Arena:
     # Many arrays that are freed together. Each allocation begins with a pointer to the one before.
     void* newest

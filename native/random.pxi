@@ -23,9 +23,14 @@ cdef inline uint64_t keyed(uint64_t seed, uint64_t key) noexcept nogil:
     return draw(&stream)
 
 
+cdef inline int luck_of(uint64_t bits) noexcept nogil:
+    """Return the low 24 bits, to compare with `odds_of` a probability."""
+    return bits & 0xFFFFFF
+
+
 cdef inline float unit(uint64_t bits) noexcept nogil:
     """Return a number in [0, 1) from the low 24 bits."""
-    return <float><int>(bits & 0xFFFFFF) * <float>(1.0 / 0x1000000)
+    return <float>luck_of(bits) * <float>(1.0 / 0x1000000)
 
 
 cdef inline float uniform(Stream* stream) noexcept nogil:
@@ -34,6 +39,12 @@ cdef inline float uniform(Stream* stream) noexcept nogil:
 
 cdef inline bint chance(Stream* stream, float probability) noexcept nogil:
     return probability > 0 and uniform(stream) < probability
+
+
+cdef inline int odds_of(float probability) noexcept nogil:
+    """Return how many of the 2**24 values of `unit` are below a probability."""
+    cdef double exact = <double>probability * 0x1000000
+    return <int>exact + (exact > <int>exact)
 
 
 cdef inline int below(Stream* stream, int count) noexcept nogil:

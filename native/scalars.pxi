@@ -4,6 +4,9 @@ from libc.string cimport memcpy
 
 cdef extern from *:
     enum: LANES  # agents in a block; the build sets it
+    # Nothing else points into such an array, so a lane loop need not check that on every tick.
+    ctypedef float* OwnFloats "float* __restrict"
+    ctypedef int* OwnInts "int* __restrict"
 
 ctypedef int i32
 ctypedef float f32

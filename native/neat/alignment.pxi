@@ -1,9 +1,10 @@
 # What two genomes do when their genes are lined up: cross over, or measure their distance.
 
+from libc.math cimport fabsf
 from libc.stdint cimport uint64_t
 
 cdef enum:
-    GENES_PER_CHECK = 8
+    GENES_PER_CHECK = 16
 
 
 cdef void cross_over(const Genome* other, Stream* stream, Genome* child) noexcept nogil:
@@ -23,27 +24,29 @@ cdef void cross_over(const Genome* other, Stream* stream, Genome* child) noexcep
             node.response = either(coins >> 1, node.response, node_twin.response)
             node.kind = node_twin.kind if coins & 4 else node.kind
 
-    cdef Connection* connection
+    cdef Stream own = stream[0]  # a copy, which can stay in a register
+    cdef Connection* connection = child.connections
+    cdef const Connection* end = connection + child.n_connections
     cdef const Connection* twin = other.connections
-    cdef const Connection* end = twin + other.n_connections
-    for index in range(child.n_connections):
-        connection = child.connections + index
-        while twin < end and twin.innovation < connection.innovation:
-            twin += 1
-        if twin < end and twin.innovation == connection.innovation:
-            coins = draw(stream)
+    cdef const Connection* twins_end = twin + other.n_connections
+    while connection < end and twin < twins_end:
+        if connection.innovation == twin.innovation:
+            coins = draw(&own)
             connection.weight = either(coins, connection.weight, twin.weight)
             # Disabled in one parent, a gene is enabled one time in eight, as in neat-python.
-            connection.enabled = (connection.enabled & twin.enabled) | (
-                (connection.enabled | twin.enabled) & ((coins & 14) == 0)
-            )
+            connection.enabled = (connection.enabled + twin.enabled + ((coins & 14) == 0)) >> 1
+            connection += 1
             twin += 1
+        elif connection.innovation < twin.innovation:
+            connection += 1
+        else:
+            twin += 1
+    stream[0] = own
 
 
 cdef inline float either(uint64_t coin, float first, float second) noexcept nogil:
     """Pick by the lowest bit, without a branch."""
-    cdef float[2] pair = [first, second]
-    return pair[coin & 1]
+    return from_bits(pick(coin & 1, bits_of(second), bits_of(first)))
 
 
 cdef inline float gene_distance(
@@ -69,8 +72,8 @@ cdef float distance(
         if a.nodes[i].id == b.nodes[j].id:
             changed = a.nodes[i].kind ^ b.nodes[j].kind
             difference += (
-                magnitude(a.nodes[i].bias - b.nodes[j].bias)
-                + magnitude(a.nodes[i].response - b.nodes[j].response)
+                fabsf(a.nodes[i].bias - b.nodes[j].bias)
+                + fabsf(a.nodes[i].response - b.nodes[j].response)
                 + <float>(((changed & ACTIVATION_BITS) != 0) + (changed > ACTIVATION_BITS))
             )
             n_shared += 1
@@ -82,27 +85,30 @@ cdef float distance(
             j += 1
     cdef float apart = gene_distance(settings, difference, n_shared, a.n_nodes, b.n_nodes)
 
-    i = j = n_shared = 0
-    difference = 0
+    cdef const Connection* first = a.connections
+    cdef const Connection* second = b.connections
+    cdef const Connection* first_end = first + a.n_connections
+    cdef const Connection* second_end = second + b.n_connections
     cdef int most_shared = min(a.n_connections, b.n_connections)
     cdef float at_least
-    while i < a.n_connections and j < b.n_connections:
-        if a.connections[i].innovation == b.connections[j].innovation:
+    n_shared = 0
+    difference = 0
+    while first < first_end and second < second_end:
+        if first.innovation == second.innovation:
+            difference += (
+                fabsf(first.weight - second.weight) + <float>(first.enabled ^ second.enabled)
+            )
+            n_shared += 1
+            first += 1
+            second += 1
             if n_shared % GENES_PER_CHECK == 0:
                 at_least = apart + gene_distance(
                     settings, difference, most_shared, a.n_connections, b.n_connections
                 )
                 if at_least >= limit:
                     return at_least
-            difference += (
-                magnitude(a.connections[i].weight - b.connections[j].weight)
-                + <float>(a.connections[i].enabled ^ b.connections[j].enabled)
-            )
-            n_shared += 1
-            i += 1
-            j += 1
-        elif a.connections[i].innovation < b.connections[j].innovation:
-            i += 1
+        elif first.innovation < second.innovation:
+            first += 1
         else:
-            j += 1
+            second += 1
     return apart + gene_distance(settings, difference, n_shared, a.n_connections, b.n_connections)

@@ -31,7 +31,7 @@ cdef int populate(Evolution* it, int n_founders) except -1 nogil:
         if n_founders:
             copy_genome(it.genomes + index % n_founders, genome)
             mutate_structure(&it.settings, &it.innovations, &stream, genome)
-            mutate_values(&it.settings, &stream, genome)
+            mutate_values(&it.settings, stream, genome)
         else:
             genome.n_nodes = genome.n_connections = 0
             fresh_genome(&it.settings, &stream, genome)
@@ -67,7 +67,7 @@ cdef int breed_child(Evolution* it, const Species* species, int child) except -1
     if other != fitter:
         cross_over(it.genomes + other, &stream, it.children + child)
     mutate_structure(&it.settings, &it.innovations, &stream, it.children + child)
-    mutate_values(&it.settings, &stream, it.children + child)
+    mutate_values(&it.settings, stream, it.children + child)
     return fitter
 
 
@@ -84,6 +84,7 @@ cdef int breed(Evolution* it) except -1 nogil:
         if not species.quota:
             continue
         for place in range(species.quota):
+            prefetch_genes(it.children + min(child + 1, it.settings.population - 1))
             if place < species.n_elites:
                 parent = it.members[species.start + place]
                 copy_genome(it.genomes + parent, it.children + child)

@@ -6,7 +6,7 @@ cdef enum:
     ACTIVATION_BITS = SUM - 1
 
 
-cdef float fresh_value(const Trait* trait, Stream* stream) noexcept nogil:
+cdef inline float fresh_value(const Trait* trait, Stream* stream) noexcept nogil:
     cdef float low, high
     if trait.init_uniform:
         low = max(trait.min_value, trait.init_mean - 2 * trait.init_stdev)
@@ -16,21 +16,33 @@ cdef float fresh_value(const Trait* trait, Stream* stream) noexcept nogil:
     return clamp(value, trait.min_value, trait.max_value)
 
 
-cdef inline float mutated_value(
-    const Trait* trait, float value, float scale, Stream* stream
-) noexcept nogil:
+cdef struct Nudging:
+    # A trait, made ready for the genes of one child.
+    Trait trait
+    int nudge_odds
+    unsigned replace_odds  # of the luck from nudge_odds on
+    float[2] power  # without a nudge, and with one
+
+
+cdef inline void prepare_nudging(const Trait* trait, float scale, Nudging* it) noexcept nogil:
+    it.trait = trait[0]
+    it.nudge_odds = odds_of(trait.mutate_rate)
+    it.replace_odds = odds_of(trait.mutate_rate + trait.replace_rate) - it.nudge_odds
+    it.power[0], it.power[1] = 0, trait.mutate_power * scale
+
+
+cdef inline float mutated_value(const Nudging* it, float value, Stream* stream) noexcept nogil:
     """Nudge, replace or keep a value. One draw both decides and sizes the nudge."""
     cdef uint64_t bits = draw(stream)
-    cdef float luck = unit(bits)
+    cdef unsigned excess = luck_of(bits) - it.nudge_odds
+    if excess < it.replace_odds:
+        return fresh_value(&it.trait, stream)
     # Whether to nudge is a coin toss that no branch predictor can call, so it is never a branch.
-    cdef int nudges = luck < trait.mutate_rate
-    if <int>(luck < trait.mutate_rate + trait.replace_rate) > nudges:
-        return fresh_value(trait, stream)
-    cdef float power = <float>nudges * trait.mutate_power * scale
-    return clamp(value + power * gaussian(stream, bits), trait.min_value, trait.max_value)
+    value += it.power[excess >> 31] * gaussian(stream, bits)
+    return min(max(value, it.trait.min_value), it.trait.max_value)
 
 
-cdef int one_of(int kinds, Stream* stream) noexcept nogil:
+cdef inline int one_of(int kinds, Stream* stream) noexcept nogil:
     """Return one bit of a set that is not empty."""
     cdef int count = 0, rest = kinds
     while rest:

@@ -51,6 +51,13 @@ cdef inline int make_room(Genome* genome, int n_nodes, int n_connections) except
     )
 
 
+cdef inline void prefetch_genes(const Genome* genome) noexcept nogil:
+    cdef size_t line
+    prefetch(genome.nodes)
+    for line in range(genome.n_connections * sizeof(Connection) // CACHE_LINE + 1):
+        prefetch(<const char*>genome.connections + line * CACHE_LINE)
+
+
 cdef void free_genome(Genome* genome) noexcept nogil:
     free(genome.nodes)
     free(genome.connections)

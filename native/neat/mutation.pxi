@@ -150,23 +150,25 @@ cdef int mutate_structure(
     return 0
 
 
-cdef void mutate_values(const Settings* settings, Stream* stream, Genome* genome) noexcept nogil:
-    cdef float scale = exp2(settings.power_octaves * (2 * uniform(stream) - 1))
-    cdef float[2] flip_rate = [settings.enable_rate, settings.disable_rate]
-    cdef Trait weight = settings.weight  # a copy, which no store in the loop can alias
-    cdef Connection* connection
-    cdef Node* node
-    cdef int index
-    for index in range(genome.n_connections):
-        connection = genome.connections + index
-        connection.weight = mutated_value(&weight, connection.weight, scale, stream)
-        if chance(stream, flip_rate[connection.enabled]):
-            connection.enabled = not connection.enabled
-    for index in range(genome.n_nodes):
-        node = genome.nodes + index
-        node.bias = mutated_value(&settings.bias, node.bias, scale, stream)
-        node.response = mutated_value(&settings.response, node.response, scale, stream)
-        if chance(stream, settings.activation.mutate_rate):
-            node.kind = node.kind & ~ACTIVATION_BITS | one_of(settings.activation.options, stream)
-        if chance(stream, settings.aggregation.mutate_rate):
-            node.kind = node.kind & ACTIVATION_BITS | one_of(settings.aggregation.options, stream)
+cdef void mutate_values(const Settings* settings, Stream stream, Genome* genome) noexcept nogil:
+    cdef float scale = exp2(settings.power_octaves * (2 * uniform(&stream) - 1))
+    cdef int[2] flip_odds = [odds_of(settings.enable_rate), odds_of(settings.disable_rate)]
+    cdef Nudging weight, bias, response
+    cdef Connection* connection = genome.connections
+    cdef Node* node = genome.nodes
+    prepare_nudging(&settings.weight, scale, &weight)
+    prepare_nudging(&settings.bias, scale, &bias)
+    prepare_nudging(&settings.response, scale, &response)
+    for _ in range(genome.n_connections):
+        connection.weight = mutated_value(&weight, connection.weight, &stream)
+        if flip_odds[connection.enabled]:
+            connection.enabled ^= luck_of(draw(&stream)) < flip_odds[connection.enabled]
+        connection += 1
+    for _ in range(genome.n_nodes):
+        node.bias = mutated_value(&bias, node.bias, &stream)
+        node.response = mutated_value(&response, node.response, &stream)
+        if chance(&stream, settings.activation.mutate_rate):
+            node.kind = node.kind & ~ACTIVATION_BITS | one_of(settings.activation.options, &stream)
+        if chance(&stream, settings.aggregation.mutate_rate):
+            node.kind = node.kind & ACTIVATION_BITS | one_of(settings.aggregation.options, &stream)
+        node += 1

@@ -50,7 +50,7 @@ cdef class GenomeBatch:
                 roll_out(&self.rollout, self.episodes, self.order, self.size)
             else:
                 for index in range(self.size):
-                    self.queue.push(self.episodes + index, 0)
+                    self.queue.push(self.episodes + index, bucket_for(0, False))
                 self.queue.submit()
                 self.queue.collect()
         return result

@@ -6,11 +6,10 @@
 cimport cython
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 cdef enum:
     THREADS_PER_BLOCK = 32  # a block holds its registers until its longest episode ends
-    N_BUCKETS = 256
 
 # cuCtxSetCurrent and cuStreamSynchronize, cuMemcpyHtoDAsync, and cuLaunchKernel.
 ctypedef int (*HandleCall)(size_t) noexcept nogil
@@ -34,13 +33,7 @@ cdef struct LaunchArguments:
 
 cdef struct QueuedEpisode:
     int[DESCRIPTOR_WORDS] descriptor
-    int bucket
     double* outcome
-
-
-cdef inline int bucket_for(double expected_ticks) noexcept nogil:
-    """Return a class of lengths, eight to the octave, with the longest lowest but above 0."""
-    return max(N_BUCKETS - 1 - ((bits_of(<float>expected_ticks + <float>1) >> 20) - (127 << 3)), 1)
 
 
 @cython.final
@@ -58,8 +51,9 @@ cdef class LaunchQueue:
     cdef int width  # of an outcome
     cdef size_t n_words  # of programs
     cdef QueuedEpisode* episodes
-    cdef double** targets  # [thread]: where its outcome goes
-    cdef int n_queued, episodes_room, targets_room
+    cdef int* buckets  # [episode]; the slowest programs have 0
+    cdef int* order  # [thread]: its episode
+    cdef int n_queued, episodes_room, buckets_room, order_room
     cdef const Genome* last_genome  # whose episodes share a program
     cdef size_t n_sent_words
     cdef int n_sent
@@ -70,7 +64,8 @@ cdef class LaunchQueue:
     def __dealloc__(self):
         release(&self.wiring.arena)
         free(self.episodes)
-        free(self.targets)
+        free(self.buckets)
+        free(self.order)
 
     cdef int check_fit(self, const WorldTable* world, Shape shape) except -1:
         if self.width != outcome_width(world) or <object>shape != <object>self.packing.shape:
@@ -98,17 +93,18 @@ cdef class LaunchQueue:
                     max(wanted, self.arguments.capacity),
                     max(genome.n_nodes, self.arguments.max_hidden),
                 )
-        grow(<void**>&self.targets, &self.targets_room, self.n_queued + 1, sizeof(double*))
+        grow(<void**>&self.buckets, &self.buckets_room, self.n_queued + 1, sizeof(int))
+        grow(<void**>&self.order, &self.order_room, self.n_queued + 1, sizeof(int))
         return grow(
             <void**>&self.episodes, &self.episodes_room, self.n_queued + 1, sizeof(QueuedEpisode)
         )
 
-    cdef int push(self, const Episode* episode, double expected_ticks) except -1 nogil:
+    cdef int push(self, const Episode* episode, int bucket) except -1 nogil:
         self.reserve(episode.genome)
         cdef QueuedEpisode* queued = self.episodes + self.n_queued
         cdef int* descriptor = queued.descriptor
         if self.n_queued and episode.genome == self.last_genome:
-            queued[0] = queued[-1]
+            queued[0] = self.episodes[self.n_queued - 1]
         else:
             descriptor[DESCRIPTOR_PROGRAM] = self.n_words
             self.n_words += pack(
@@ -119,7 +115,7 @@ cdef class LaunchQueue:
         descriptor[DESCRIPTOR_SEED] = <int>episode.seed
         descriptor[DESCRIPTOR_SEED + 1] = <int>(episode.seed >> 32)
         cdef bint is_slow = 0 <= self.packing.dense_hidden < descriptor[DESCRIPTOR_HIDDEN]
-        queued.bucket = 0 if is_slow else bucket_for(expected_ticks)
+        self.buckets[self.n_queued] = 0 if is_slow else bucket
         queued.outcome = episode.outcome
         self.last_genome = episode.genome
         self.n_queued += 1
@@ -128,22 +124,14 @@ cdef class LaunchQueue:
     cdef int submit(self) except -1 nogil:
         """Sort by bucket, since a warp takes as long as its slowest thread, and launch."""
         cdef int* descriptors = <int*>self.arguments.host + self.n_words
-        cdef int[N_BUCKETS + 1] next_thread
         cdef const QueuedEpisode* queued
-        cdef int index, thread
+        cdef int thread
         if not self.n_queued:
             return 0
-        memset(next_thread, 0, sizeof(next_thread))
-        for index in range(self.n_queued):
-            next_thread[self.episodes[index].bucket + 1] += 1
-        for index in range(N_BUCKETS):
-            next_thread[index + 1] += next_thread[index]
-        for index in range(self.n_queued):
-            queued = self.episodes + index
-            thread = next_thread[queued.bucket]
-            next_thread[queued.bucket] += 1
+        sort_buckets(self.buckets, self.n_queued, self.order)
+        for thread in range(self.n_queued):
+            queued = self.episodes + self.order[thread]
             memcpy(descriptors + thread * DESCRIPTOR_WORDS, queued.descriptor, 4 * DESCRIPTOR_WORDS)
-            self.targets[thread] = queued.outcome
         self.n_sent, self.n_sent_words = self.n_queued, self.n_words
         return self.launch()
 
@@ -167,13 +155,15 @@ cdef class LaunchQueue:
     cdef int collect(self) except -1 nogil:
         cdef const double* outcomes = <const double*>(self.arguments.host + self.sent_bytes())
         cdef size_t n_threads = self.n_queued, thread, column
+        cdef double* outcome
         if not n_threads:
             return 0
         self.n_queued = self.n_words = 0
         self.check((<HandleCall>self.arguments.wait)(self.arguments.stream))
         for thread in range(n_threads):
+            outcome = self.episodes[self.order[thread]].outcome
             for column in range(<size_t>self.width):
-                self.targets[thread][column] = outcomes[column * n_threads + thread]
+                outcome[column] = outcomes[column * n_threads + thread]
         return 0
 
     cdef inline int check(self, int status) except -1 nogil:

@@ -9,6 +9,7 @@ cdef class Network:
     """A genome made ready to run. A recurrent one remembers its last step until `reset`."""
 
     cdef Wiring wiring
+    cdef float* zeros  # [row]
 
     def __init__(self, Shape shape, tuple genes):
         cdef Genome genome = Genome(NULL, NULL, 0, 0, 0, 0)
@@ -24,6 +25,8 @@ cdef class Network:
     cdef int wire(self, Shape shape, const Genome* genome) except -1:
         allocate_wiring(shape, Size(genome.n_nodes, genome.n_connections), &self.wiring)
         wire(genome, &self.wiring)
+        cdef int n_rows = shape.n_outputs + genome.n_nodes
+        self.zeros = <float*>take(&self.wiring.arena, n_rows, sizeof(float))
         return 0
 
     def activate(self, inputs):
@@ -36,7 +39,7 @@ cdef class Network:
         for index in range(block.n_inputs):
             with cython.boundscheck(True):  # converting an item may run code that shortens the list
                 block.value[index] = inputs[index]
-        activate(block, 1, &total)
+        activate(block, 1, self.zeros, &total)
         return [block.value[block.n_inputs + index] for index in range(block.n_outputs)]
 
     def reset(self):

@@ -45,9 +45,8 @@ cdef class TrainingBatch:
     cdef int size, population, width
     cdef bint started
     cdef Episode* episodes
-    cdef double* expected_ticks
+    cdef int* buckets  # [episode]
     cdef int* order
-    cdef int* scratch
     cdef double* weights
     cdef double* terms
     cdef double* fitness
@@ -72,9 +71,8 @@ cdef class TrainingBatch:
         self.width = outcome_width(&world.table)
         start_rollout(&world.table, shape_of(&settings), arena, &self.rollout)
         self.episodes = <Episode*>take(arena, n_episodes, sizeof(Episode))
-        self.expected_ticks = <double*>take(arena, n_episodes, sizeof(double))
+        self.buckets = <int*>take(arena, n_episodes, sizeof(int))
         self.order = <int*>take(arena, n_episodes, sizeof(int))
-        self.scratch = <int*>take(arena, n_episodes, sizeof(int))
         self.weights = <double*>take(arena, n_terms, sizeof(double))
         self.terms = <double*>take(arena, self.population, n_terms * sizeof(double))
         self.fitness = <double*>take(arena, self.population, sizeof(double))
@@ -120,7 +118,9 @@ cdef class TrainingBatch:
                     keyed(seed, episode),
                     outcome + <size_t>episode * self.population * self.width,
                 )
-                self.expected_ticks[n_queued] = simulated(parents)
+                self.buckets[n_queued] = bucket_for(
+                    simulated(parents), it.genomes[index].n_nodes > it.settings.n_outputs
+                )
                 n_queued += 1
         return n_queued
 
@@ -201,8 +201,7 @@ cdef class TrainingBatch:
             n_queued = 0
             for index in range(self.size):
                 n_queued = self.begin_generation(index, n_queued)
-            # Long runs start first, or the last of them would have the block to itself.
-            rank(self.expected_ticks, n_queued, self.scratch, self.order)
+            sort_buckets(self.buckets, n_queued, self.order)
             roll_out(&self.rollout, self.episodes, self.order, n_queued)
             for index in range(self.size):
                 self.end_generation(index, &rewards[index, 0], &progress[index, generation, 0])
@@ -224,7 +223,7 @@ cdef class TrainingBatch:
                 self.end_generation(index, &rewards[index, 0], &progress[index, generation - 1, 0])
             if generation < progress.shape[1]:
                 for episode in range(self.begin_generation(index, 0)):
-                    queue.push(self.episodes + episode, self.expected_ticks[episode])
+                    queue.push(self.episodes + episode, self.buckets[episode])
         return queue.submit()
 
     cdef int advance_on_device(

@@ -23,7 +23,7 @@ cdef struct WorldTable:
         const void* data, void* state, int width, const float* outputs, int* running
     ) noexcept nogil
     void (*outcome)(const void* data, void* state, int lane, double* outcome) noexcept nogil
-    # Moves a run to an idle lane. If this is NULL, `width` is always LANES; else it may be NARROW.
+    # Moves a run to an idle lane, so that the block can narrow.
     void (*relocate)(void* state, int source, int target) noexcept nogil
 
 

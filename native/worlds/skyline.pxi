@@ -4,12 +4,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
-cdef extern from *:
-    # Nothing else points into such an array, so a lane loop need not check that on every tick.
-    ctypedef float* OwnFloats "float* __restrict"
-
 cdef enum:
-    ONE_DEATH = LANES  # more than any lane's number
+    ONE_HAZARD = LANES  # more than any lane's number
 
 
 cdef struct SkylineData:
@@ -51,70 +47,105 @@ cdef void relocate_runner(void* state, int source, int target) noexcept nogil:
     (<SkylineState*>state).runners.running[source] = False
 
 
-cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept nogil:
-    cdef int lane
+cdef inline bint sees_enemy(Runners runners, int width) noexcept nogil:
+    """Say whether any lane has one near. Mostly none has, which spares a fifth of the rules."""
+    cdef int lane, enemies = 0
     for lane in range(width):
-        sense(runners, lane, width, inputs)
+        enemies |= runners.enemy[lane]
+    return enemies != 0
+
+
+cdef inline void sense_lanes(Runners runners, int width, float* inputs) noexcept nogil:
+    cdef int lane, index
+    for lane in range(width):
+        sense_terrain(runners, lane, width, inputs)
+    if sees_enemy(runners, width):
+        for lane in range(width):
+            sense_enemy(runners, lane, width, inputs)
+    else:
+        for index in range(N_TERRAIN_SENSES * width, N_SENSES * width):
+            inputs[index] = 0
 
 
 cdef void observe_runners(
     const void* data, void* state, int width, OwnFloats inputs
 ) noexcept nogil:
-    if width == LANES:  # each call is compiled for its own width
+    if width > HALF_LANES:  # each call is compiled for its own width
         sense_lanes(<Runners>state, LANES, inputs)
+    elif width > QUARTER_LANES:
+        sense_lanes(<Runners>state, HALF_LANES, inputs)
     else:
-        sense_lanes(<Runners>state, NARROW, inputs)
+        sense_lanes(<Runners>state, QUARTER_LANES, inputs)
 
 
 cdef inline void hold_actions(
-    const SkylineData* data, Runners runners, Lives lives, int width
+    const SkylineData* data, Runners runners, Lives lives, int width, const float* outputs
 ) noexcept nogil:
-    """Play the ticks from one decision to the next. Without `lives`, none is ever skipped."""
+    """Play the ticks from one decision to the next.
+
+    Without `lives`, none is ever skipped, and the runners have their actions without `outputs`.
+    """
     cdef int* table = data.table
     cdef int[LANES] words
-    cdef int lane, died, first, stop
+    cdef int[LANES * CELL_WORDS] cells
+    cdef int lane, first, stop, met, all_met
     for _ in range(data.hold):
-        died = 0
-        if lives:
-            for lane in range(width):
-                watch(runners, lives, lane)
+        # These are the parts of `move` and `look`. Short loops let the vectors overlap.
         for lane in range(width):
-            move(runners, lane)
-            died += -runners.respawning[lane] & (ONE_DEATH + lane)
-        if died:
-            # Mostly one has died, and then the sum says which.
-            first = died - ONE_DEATH if died < 2 * ONE_DEATH else 0
-            stop = first + 1 if died < 2 * ONE_DEATH else width
+            if lives:
+                press(runners, lane, width, <float*>outputs)
+            steer(runners, lane)
+        for lane in range(width):
+            travel(runners, lane)
+            words[lane] = locate(runners, lane)
+        # Copied whole and then sorted out in vectors, cells take a third of the loads and stores.
+        for lane in range(width):
+            memcpy(cells + lane * CELL_WORDS, table + words[lane], CELL_WORDS * sizeof(int))
+        all_met = 0
+        for lane in range(width):
+            met = meet_hazards(runners, lane)
+            all_met += -met & (ONE_HAZARD + lane)
+        if sees_enemy(runners, width):
+            for lane in range(width):
+                if lives:
+                    watch(runners, lives, lane)
+                met = meet_enemy(runners, lane)
+                all_met += -met & (ONE_HAZARD + lane)
+        for lane in range(width):
+            record(runners, lane)
+        for lane in range(width):
+            fetch(runners, lane, cells, lane * CELL_WORDS)
+        if all_met:
+            # Those that met a hazard are elsewhere now. Mostly that is one, and the sum says which.
+            first = all_met - ONE_HAZARD if all_met < 2 * ONE_HAZARD else 0
+            stop = first + 1 if all_met < 2 * ONE_HAZARD else width
             for lane in range(first, stop):
                 if lives:
                     skip_repeats(runners, lives, lane, data.hold)
-                respawn(runners, lane, table)
-        for lane in range(width):
-            words[lane] = locate(runners, lane)
-        for lane in range(width):
-            fetch(runners, lane, table, words[lane])
+                look(runners, lane, table)
 
 
 cdef inline int step_lanes(
-    const SkylineData* data, SkylineState* block, int width, const float* outputs, int* running
+    const SkylineData* data, SkylineState* block, int width, OwnFloats outputs, OwnInts running
 ) noexcept nogil:
     cdef Runners runners = &block.runners
     cdef int lane, n_running = 0
+    hold_actions(data, runners, &block.lives, width, outputs)
     for lane in range(width):
-        press(runners, lane, width, <float*>outputs)
-    hold_actions(data, runners, &block.lives, width)
-    for lane in range(width):
+        running[lane] = runners.running[lane]
         n_running += runners.running[lane]
-    memcpy(running, runners.running, width * sizeof(int))
     return n_running
 
 
 cdef int step_runners(
     const void* data, void* state, int width, const float* outputs, int* running
 ) noexcept nogil:
-    if width == LANES:
-        return step_lanes(<const SkylineData*>data, <SkylineState*>state, LANES, outputs, running)
-    return step_lanes(<const SkylineData*>data, <SkylineState*>state, NARROW, outputs, running)
+    cdef const SkylineData* shared = <const SkylineData*>data
+    if width > HALF_LANES:
+        return step_lanes(shared, <SkylineState*>state, LANES, <float*>outputs, running)
+    if width > QUARTER_LANES:
+        return step_lanes(shared, <SkylineState*>state, HALF_LANES, <float*>outputs, running)
+    return step_lanes(shared, <SkylineState*>state, QUARTER_LANES, <float*>outputs, running)
 
 
 cdef void runner_outcome(const void* data, void* state, int lane, double* outcome) noexcept nogil:

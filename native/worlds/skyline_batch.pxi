@@ -104,7 +104,7 @@ cdef class SkylineBatch:
         for lane in range(n_lanes):
             was_running[lane] = runners.running[lane]
             runners.action[lane] = actions[first + lane]
-        hold_actions(&self.world.shared, runners, NULL, LANES)
+        hold_actions(&self.world.shared, runners, NULL, LANES, NULL)
         for lane in range(n_lanes):
             runner = first + lane
             if not was_running[lane]:

@@ -54,6 +54,29 @@ def test_an_evolved_runner_plays_the_same_alone():
     assert play_alone(agent.genome, "expert") == agent.outcome
 
 
+@pytest.mark.parametrize("n_outputs", [1, 3, 7])
+@pytest.mark.parametrize("connected_share", [0.02, 0.7])  # too few for a matrix, and enough
+def test_only_a_connection_that_is_there_passes_on_an_infinity(n_outputs, connected_share):
+    config = rs.NeatConfig(
+        n_inputs=50,
+        n_outputs=n_outputs,
+        population=70,
+        connected_share=connected_share,
+        enabled_share=0.8,
+        activation=rs.Choice("identity"),
+    )
+    neat = rs.Neat(config, seed=2)
+    links = tuple(rs.Connection(-1 - at, 0, weight) for at, weight in enumerate([-0.0, 0.0, 1.0]))
+    neat.amend({0: rs.Genome(50, n_outputs, neat.ask()[0].nodes, links)})
+    samples = np.random.default_rng(1).normal(size=(4, 50)).astype(np.float32)
+    samples[[1, 2, 3], [0, 1, 2]] = np.inf
+    generation = neat.ask()
+    alone = [[genome.network().activate(each) for each in samples] for genome in generation]
+    assert np.isnan(alone[0]).any(axis=1).tolist() == [False, True, True, False]
+    assert np.isfinite(np.float32(alone)[:, 1:]).mean() > 0.3
+    np.testing.assert_array_equal(generation.activate(samples), np.float32(alone))
+
+
 @pytest.mark.parametrize("recurrent", [False, True])
 def test_infinities_in_a_lane_mates_inputs_do_not_leak_in(recurrent):
     generation = motley(**EVERY_KIND, recurrent=recurrent, connected_share=0.1)

@@ -60,7 +60,7 @@ def test_the_evaluator_agrees_on_every_activation_and_aggregation(compiled):
                 np.float32([bias]), np.float32([response]), kind, value,
                 np.zeros(WORK_ROWS, dtype=np.float32),
             )  # fmt: skip
-            compiled(network.activate)(block, 1, np.zeros(1, dtype=np.float32))
+            compiled(network.activate)(block, 1, *np.zeros((2, 1), dtype=np.float32))
             assert value[4:].tobytes() == np.float32(expected).tobytes(), (activation, aggregation)
 
 

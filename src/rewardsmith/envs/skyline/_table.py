@@ -143,5 +143,5 @@ def make_table(level: Level) -> Words:
     header[layout.GOAL_X] = level.find(GOAL)[0][0] * layout.TILE + layout.TILE // 2
     header[layout.TICK_CAP] = level.tick_cap
     header[layout.SPAWNS :] = np.ravel(spawns)
-    words = *terrain_words(tiles), enemy_words(level, tiles.shape)
+    words = *terrain_words(tiles), enemy_words(level, tiles.shape), np.zeros(tiles.shape, np.int32)
     return np.concatenate([header, np.stack([each.T for each in words], axis=-1).ravel()])

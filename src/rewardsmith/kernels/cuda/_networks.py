@@ -138,6 +138,7 @@ def sparse_evaluator(networks: Networks) -> tuple[Callable[..., Block], Callable
         for turn in range(block.n_hidden + n_outputs):
             hidden = turn < block.n_hidden
             row = turn + n_outputs if hidden else turn - block.n_hidden
+            total[0] = f32(0.0)
             add_up(block, row, 1, total)
             if not only_sums:
                 aggregate_otherwise(block, row, 1, total)

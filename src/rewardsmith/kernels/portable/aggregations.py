@@ -31,8 +31,7 @@ def weighted(block: Block, weight: i32, value: i32) -> f32:
 
 @portable
 def add_up(block: Block, row: i32, width: i32, total: Floats) -> None:
-    for lane in range(width):
-        total[lane] = f32(0.0)
+    """Add a row's terms to what ``total`` holds."""
     for term in range(block.first[row], block.last[row]):
         weights: i32 = block.place[term] * width
         values: i32 = block.source[term] * width

@@ -5,6 +5,7 @@ it reads. A *slot* is a value that can be read: the inputs, then the rows. A row
 slots that any lane connects to it, in rising order. A lane that lacks a term has a NaN weight there
 and is masked out, so its arithmetic is the same whatever its neighbouring lanes hold.
 
+A row's sum may begin with terms that were added elsewhere (see ``native/rollout/direct.pxi``).
 A single network is a block of width 1.
 """
 

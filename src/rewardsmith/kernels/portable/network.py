@@ -85,12 +85,17 @@ def fire_mixed(block: Block, row: i32, slot: i32, width: i32, total: Floats) -> 
 
 
 @portable
-def activate(block: Block, width: i32, total: Floats) -> None:
-    """Compute every row from the inputs in ``block.value``. ``total`` is scratch, one per lane."""
+def activate(block: Block, width: i32, begun: Floats, total: Floats) -> None:
+    """Compute every row from the inputs in ``block.value``.
+
+    Each sum goes on from ``begun[row * width + lane]``. ``total`` is scratch, one per lane.
+    """
     for turn in range(block.n_hidden + block.n_outputs):
         hidden: bool = turn < block.n_hidden
         row: i32 = turn + block.n_outputs if hidden else turn - block.n_hidden
         slot: i32 = block.n_inputs + row + (block.lag if hidden else 0)
+        for lane in range(width):
+            total[lane] = begun[row * width + lane]
         add_up(block, row, width, total)
         if block.kinds[row] == SUM | CLAMPED:
             fire_alike(CLAMPED, block, row, slot, width, total)

@@ -1,7 +1,8 @@
 """The rules of Skyline Run, in integers, for one runner in one lane.
 
 A tick is ``move`` and then ``look``. They are apart because ``move`` is pure arithmetic, which
-vectorises across lanes, and ``look`` reads the level, which does not.
+vectorises across lanes, and ``look`` reads the level, which does not. A block of lanes takes each
+of their parts for all its lanes before the next.
 """
 
 from typing import NamedTuple
@@ -32,6 +33,7 @@ from .skyline_table import (
     TILE,
     TILE_SHIFT,
     unpack,
+    unpack_shifted,
 )
 
 LEFT = 1
@@ -46,6 +48,13 @@ STALL_TICKS = 120  # without a new furthest pixel in this life
 HALF_WIDTH = 10 * PIXEL
 HALF_HEIGHT = 14 * PIXEL
 FALL_SPEED = 12 * PIXEL
+
+LEFT_COLUMN = 0b001001001  # of a 3 x 3 map
+MIDDLE_COLUMN = 0b010010010
+RIGHT_COLUMN = 0b100100100
+TOP_ROW = 0b000000111
+MIDDLE_ROW = 0b000111000
+BOTTOM_ROW = 0b111000000
 
 RISE_GRAVITY = 128  # while jump is held
 CUT_GRAVITY = 384  # once it is let go
@@ -62,6 +71,8 @@ ENEMY_HEIGHT = 22 * PIXEL
 class Runners(NamedTuple):
     x: LaneInts  # of the body's centre
     y: LaneInts
+    last_x: LaneInts  # before this tick
+    last_y: LaneInts
     vx: LaneInts
     vy: LaneInts
     action: LaneInts  # LEFT | RIGHT | JUMP, for the next tick
@@ -89,49 +100,51 @@ class Runners(NamedTuple):
 
 
 @portable
-def columns_under(left: i32, right: i32) -> i32:
-    """Return the 3 x 3 map of the columns that [left, right) overlaps, measured from the cell."""
-    before: i32 = 0b001001001 if left < 0 else 0
-    middle: i32 = 0b010010010 if (left < TILE) & (right > 0) else 0
-    after: i32 = 0b100100100 if right > TILE else 0
+def columns_under(x: i32, half: i32) -> i32:
+    """Return the map of the columns within ``half`` of ``x``, which is measured from the cell."""
+    before: i32 = LEFT_COLUMN if x < half else 0
+    middle: i32 = MIDDLE_COLUMN if (x > -half) & (x < TILE + half) else 0
+    after: i32 = RIGHT_COLUMN if x > TILE - half else 0
     return before | middle | after
 
 
 @portable
-def rows_under(top: i32, bottom: i32) -> i32:
-    """Return the 3 x 3 map of the rows that [top, bottom) overlaps, measured from the cell."""
-    before: i32 = 0b000000111 if top < 0 else 0
-    middle: i32 = 0b000111000 if (top < TILE) & (bottom > 0) else 0
-    after: i32 = 0b111000000 if bottom > TILE else 0
-    return before | middle | after
+def outer_rows(y: i32) -> i32:
+    """Return the map of the rows above and below the cell that a body at ``y`` reaches into."""
+    above: i32 = TOP_ROW if y < HALF_HEIGHT else 0
+    below: i32 = BOTTOM_ROW if y > TILE - HALF_HEIGHT else 0
+    return above | below
 
 
 @portable
-def push_back(centre: i32, half: i32, speed: i32) -> i32:
-    """Return where a body that ran into a tile touches it instead."""
-    forward: i32 = ((centre + half - 1) & -TILE) - half
-    backward: i32 = ((centre - half) & -TILE) + TILE + half
-    return forward if speed > 0 else backward
+def spike_rows(y: i32) -> i32:
+    """Return the map of the rows whose spikes would hurt a body at ``y``."""
+    above: i32 = TOP_ROW if y < HALF_HEIGHT else 0
+    middle: i32 = MIDDLE_ROW if y > SPIKE_GAP - HALF_HEIGHT else 0
+    below: i32 = BOTTOM_ROW if y > TILE + SPIKE_GAP - HALF_HEIGHT else 0
+    return above | middle | below
 
 
 @portable
 def patrol_phase(enemy: i32, ticks: i32) -> i32:
     """Return how far an enemy is through its round trip; it walks left while this is negative."""
-    turned: i32 = (ticks & 0xFFFF) * unpack(enemy, PATROL_RATE) + (unpack(enemy, PATROL_PHASE) << 8)
+    turned: i32 = (ticks & 0xFFFF) * unpack(enemy, PATROL_RATE)
+    turned += unpack_shifted(enemy, PATROL_PHASE, 8)
     return (turned & 0xFFFF) - 0x8000
 
 
 @portable
 def enemy_x(enemy: i32, ticks: i32) -> i32:
     """Return an enemy's centre, from the left of the cell. It depends on the tick alone."""
-    left_end: i32 = (unpack(enemy, PATROL_COLUMN) - PATROL_COLUMN_ZERO) * TILE + (TILE >> 1)
+    left_end: i32 = unpack_shifted(enemy, PATROL_COLUMN, TILE_SHIFT)
+    left_end += (TILE >> 1) - PATROL_COLUMN_ZERO * TILE
     return left_end + ((abs(patrol_phase(enemy, ticks)) * unpack(enemy, PATROL_SPAN)) >> 2)
 
 
 @portable
 def enemy_feet(enemy: i32) -> i32:
     """Return the height of the ground under an enemy, from the top of the cell."""
-    return (unpack(enemy, PATROL_ROW) - PATROL_ROW_ZERO + 1) * TILE
+    return unpack_shifted(enemy, PATROL_ROW, TILE_SHIFT) + (1 - PATROL_ROW_ZERO) * TILE
 
 
 @portable
@@ -166,74 +179,112 @@ def jump(state: Runners, lane: i32) -> i32:
 
 
 @portable
-def record(state: Runners, lane: i32, killed: bool) -> None:
+def steer(state: Runners, lane: i32) -> None:
+    """Change the speeds as the action asks."""
+    state.vx[lane] = run(state, lane)
+    vy: i32 = jump(state, lane)
+    state.vy[lane] = vy
+
+
+@portable
+def travel(state: Runners, lane: i32) -> None:
+    """Move along x and then along y, as far as the tiles allow.
+
+    A body is never inside a solid tile, so only the tiles around its cell can stop it.
+    """
+    contact: i32 = state.contact[lane]
+    solid: i32 = unpack(contact, SOLID_MAP)
+    old_x: i32 = state.x[lane] & (TILE - 1)
+    old_y: i32 = state.y[lane] & (TILE - 1)
+    old_rows: i32 = outer_rows(old_y) | MIDDLE_ROW
+    leftmost: i32 = HALF_WIDTH if (solid & old_rows & LEFT_COLUMN) != 0 else -TILE
+    rightmost: i32 = TILE - HALF_WIDTH if (solid & old_rows & RIGHT_COLUMN) != 0 else 2 * TILE
+    # Only rows that the body enters can stop it, which is what makes a platform one-way.
+    barriers: i32 = (solid & TOP_ROW | unpack(contact, FLOOR_MAP) & BOTTOM_ROW) & ~old_rows
+
+    vx: i32 = state.vx[lane]
+    vy: i32 = state.vy[lane]
+    x: i32 = max(min(old_x + vx, rightmost), leftmost)
+    y: i32 = old_y + vy
+    stopped: bool = (barriers & outer_rows(y) & columns_under(x, HALF_WIDTH)) != 0
+    footing: i32 = state.footing[lane]
+    state.footing[lane] = COYOTE_TICKS if stopped & (vy > 0) else footing
+    state.vx[lane] = vx if x == old_x + vx else 0
+    state.vy[lane] = 0 if stopped else vy
+    y = max(min(y, TILE - HALF_HEIGHT), HALF_HEIGHT) if stopped else y
+    state.last_x[lane] = state.x[lane]
+    state.last_y[lane] = state.y[lane]
+    state.x[lane] = (state.x[lane] & -TILE) + x
+    state.y[lane] = (state.y[lane] & -TILE) + y
+
+
+@portable
+def meet_hazards(state: Runners, lane: i32) -> bool:
+    """Die on spikes or in a pit, and say whether it did."""
+    x: i32 = state.x[lane] - (state.last_x[lane] & -TILE)  # from the cell that it last looked at
+    y: i32 = state.y[lane] - (state.last_y[lane] & -TILE)
+    grazed: i32 = columns_under(x, SPIKE_HALF_WIDTH) & spike_rows(y)
+    spiked: bool = (unpack(state.contact[lane], SPIKE_MAP) & grazed) != 0
+    fell: bool = (state.y[lane] + (TILE >> 1)) >> TILE_SHIFT >= state.n_rows[lane]
+    state.respawning[lane] = 1 if spiked | fell else 0
+    return spiked | fell
+
+
+@portable
+def meet_enemy(state: Runners, lane: i32) -> bool:
+    """Bounce off an enemy's head or die of its touch, and say whether it did either."""
+    enemy: i32 = state.enemy[lane]  # if there is none, this one is far away
+    y: i32 = state.y[lane]
+    last_y: i32 = state.last_y[lane]
+    centre: i32 = (state.last_x[lane] & -TILE) + enemy_x(enemy, state.ticks[lane] + 1)
+    waist: i32 = (last_y & -TILE) + enemy_feet(enemy) - (ENEMY_HEIGHT >> 1)
+    gap_x: i32 = abs(state.x[lane] - centre) - (HALF_WIDTH + ENEMY_HALF_WIDTH)
+    gap_y: i32 = abs(y - waist) - (HALF_HEIGHT + (ENEMY_HEIGHT >> 1))
+    touches: bool = (gap_x & gap_y) < 0  # both are
+    bounces: bool = touches & (last_y + HALF_HEIGHT + (ENEMY_HEIGHT >> 1) <= waist)
+    bounce: i32 = (state.jump_speed[lane] >> 2) - state.jump_speed[lane]
+    vy: i32 = state.vy[lane]
+    state.y[lane] = last_y if bounces else y
+    state.vy[lane] = bounce if bounces else vy
+    state.respawning[lane] |= 1 if touches ^ bounces else 0
+    return touches
+
+
+@portable
+def record(state: Runners, lane: i32) -> None:
     """Add this tick to the outcome. The run ends on a clear, a last death, a stall or the cap."""
     running: i32 = state.running[lane]
+    alive: i32 = state.respawning[lane] - 1  # as a mask
     goal_x: i32 = state.goal_x[lane]
     x: i32 = min(state.x[lane], goal_x)
-    died: i32 = running if killed & (x < goal_x) else 0
+    died: i32 = running & ~alive if x < goal_x else 0
     ticks: i32 = state.ticks[lane] + running
     deaths: i32 = state.deaths[lane] + died
     px: i32 = x >> PIXEL_SHIFT
     life_px: i32 = state.life_px[lane]
-    waited: i32 = state.stalled[lane] + running
-    stalled: i32 = 0 if (px > life_px) | killed else waited
-    over: bool = (x == goal_x) | (deaths == LIVES) | (stalled >= STALL_TICKS)
+    waited: i32 = (state.stalled[lane] + running) & alive
+    stalled: i32 = 0 if px > life_px else waited
+    # Each difference is negative for as long as the run may go on, and so is their `&`.
+    goes_on: i32 = (x - goal_x) & (deaths - LIVES) & (stalled - STALL_TICKS)
+    goes_on &= ticks - state.tick_cap[lane]
+    checkpoints: i32 = unpack(state.sight[lane], CHECKPOINTS) & -running
+    state.checkpoints[lane] = max(state.checkpoints[lane], checkpoints)
     state.ticks[lane] = ticks
     state.deaths[lane] = deaths
     state.furthest[lane] = max(state.furthest[lane], x & -running)
-    state.life_px[lane] = 0 if killed else max(life_px, px)
+    state.life_px[lane] = max(life_px, px) & alive
     state.stalled[lane] = stalled
-    state.running[lane] = 0 if over | (ticks >= state.tick_cap[lane]) else running
-    state.respawning[lane] = 1 if killed else 0
+    state.running[lane] = running & (goes_on >> 31)
 
 
 @portable
 def move(state: Runners, lane: i32) -> None:
-    """Advance one runner by a tick: steer, move along x and then along y, and meet the hazards."""
-    contact: i32 = state.contact[lane]
-    solid: i32 = unpack(contact, SOLID_MAP)
-    cell_x: i32 = state.x[lane] & -TILE
-    cell_y: i32 = state.y[lane] & -TILE
-    old_y: i32 = state.y[lane] - cell_y
-    old_rows: i32 = rows_under(old_y - HALF_HEIGHT, old_y + HALF_HEIGHT)
-    checkpoints: i32 = unpack(state.sight[lane], CHECKPOINTS) & -state.running[lane]
-    state.checkpoints[lane] = max(state.checkpoints[lane], checkpoints)
-
-    vx: i32 = run(state, lane)
-    x: i32 = state.x[lane] - cell_x + vx
-    blocked: bool = (solid & old_rows & columns_under(x - HALF_WIDTH, x + HALF_WIDTH)) != 0
-    x = push_back(x, HALF_WIDTH, vx) if blocked else x
-
-    vy: i32 = jump(state, lane)
-    y: i32 = old_y + vy
-    # Only rows that the body enters can stop it, which is what makes a platform one-way.
-    entered: i32 = rows_under(y - HALF_HEIGHT, y + HALF_HEIGHT) & ~old_rows
-    barriers: i32 = unpack(contact, FLOOR_MAP) if vy > 0 else solid
-    stopped: bool = (barriers & entered & columns_under(x - HALF_WIDTH, x + HALF_WIDTH)) != 0
-    y = push_back(y, HALF_HEIGHT, vy) if stopped else y
-
-    enemy: i32 = state.enemy[lane]
-    feet: i32 = enemy_feet(enemy)
-    head: i32 = feet - ENEMY_HEIGHT
-    apart: i32 = abs(x - enemy_x(enemy, state.ticks[lane] + 1))
-    level_with: bool = (y + HALF_HEIGHT > head) & (y - HALF_HEIGHT < feet)
-    touches: bool = (enemy != 0) & (apart < HALF_WIDTH + ENEMY_HALF_WIDTH) & level_with
-    from_above: bool = old_y + HALF_HEIGHT <= head
-    bounces: bool = touches & from_above
-    bounce: i32 = (state.jump_speed[lane] >> 2) - state.jump_speed[lane]
-    grazed: i32 = columns_under(x - SPIKE_HALF_WIDTH, x + SPIKE_HALF_WIDTH)
-    grazed &= rows_under(y - HALF_HEIGHT, y + HALF_HEIGHT - SPIKE_GAP)
-    spiked: bool = (unpack(contact, SPIKE_MAP) & grazed) != 0
-    fell: bool = cell_y + y >= (state.n_rows[lane] << TILE_SHIFT) - (TILE >> 1)
-
-    footing: i32 = COYOTE_TICKS if stopped & (vy > 0) else 0
-    state.footing[lane] = max(state.footing[lane], footing)
-    state.x[lane] = cell_x + x
-    state.y[lane] = cell_y + (old_y if bounces else y)
-    state.vx[lane] = 0 if blocked else vx
-    state.vy[lane] = bounce if bounces else (0 if stopped else vy)
-    record(state, lane, spiked | fell | (touches ^ bounces))
+    """Advance one runner by a tick."""
+    steer(state, lane)
+    travel(state, lane)
+    meet_hazards(state, lane)
+    meet_enemy(state, lane)
+    record(state, lane)
 
 
 @portable
@@ -268,7 +319,7 @@ def fetch(state: Runners, lane: i32, table: Ints, word: i32) -> None:
 
 @portable
 def look(state: Runners, lane: i32, table: Ints) -> None:
-    """Finish a tick. A block of lanes takes these steps apart, so that ``locate`` vectorises."""
+    """Finish a tick."""
     respawn(state, lane, table)
     fetch(state, lane, table, locate(state, lane))
 

@@ -1,6 +1,6 @@
 """The layout of a Skyline Run level as the rules read it: one array of 32-bit integers.
 
-A header comes first, then a place to stand for the start and each checkpoint, then three words for
+A header comes first, then a place to stand for the start and each checkpoint, then a few words for
 each cell, column by column. The words hold all that a runner whose centre is in that cell can touch
 or see, so a tick needs one look-up. Offsets count from the header: tables can be laid end to end.
 """
@@ -21,7 +21,7 @@ GOAL_X = 4
 TICK_CAP = 5
 SPAWNS = 6  # x and y of the start, then of each checkpoint
 
-CELL_WORDS = 3
+CELL_WORDS = 4  # the last is padding, so that one vector load takes a cell
 
 # A field is written as 32 * its first bit + its number of bits.
 # The contact word. A 3 x 3 map has bit 3 * row + column, with the runner's cell in the middle.
@@ -55,3 +55,11 @@ PATROL_ROW_ZERO = 1
 @portable
 def unpack(word: i32, field: i32) -> i32:
     return (word >> (field >> 5)) & ((1 << (field & 31)) - 1)
+
+
+@portable
+def unpack_shifted(word: i32, field: i32, shift: i32) -> i32:
+    """Return ``unpack(word, field) << shift``, with one shift in place of two."""
+    first: i32 = field >> 5
+    bits: i32 = word & (((1 << (field & 31)) - 1) << first)
+    return bits >> max(first - shift, 0) << max(shift - first, 0)
