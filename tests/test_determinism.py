@@ -39,6 +39,7 @@ def rounds(workers=None):
         n_outputs=3,
         population=20,
         recurrent=True,
+        compatibility_weight_coefficient=0.5,
         activation=rs.Choice("random", tuple(ACTIVATIONS), 0.1),
         aggregation=rs.Choice("sum", tuple(AGGREGATIONS), 0.1),
     )

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from tests.xor import generations_to_solve
+from tests.xor import FITNESSES, generations_to_solve
 
 STILL = rs.Trait(mutate_rate=0, replace_rate=0)
 NO_MUTATION = {
@@ -37,8 +37,9 @@ def whole_numbers(generation):
     return np.random.default_rng(generation).integers(0, 50, 40)
 
 
-def test_the_defaults_solve_xor_on_every_seed_faster_than_the_paper():
-    generations = [generations_to_solve(seed) for seed in range(100)]
+@pytest.mark.parametrize("fitness", FITNESSES)
+def test_the_defaults_solve_xor_on_every_seed_faster_than_the_paper(fitness):
+    generations = [generations_to_solve(seed, fitness) for seed in range(100)]
     assert None not in generations
     assert mean(generations) <= 32
 
@@ -83,7 +84,7 @@ def test_the_best_genome_survives_when_every_species_stagnates():
 
 def test_stagnant_species_die_out_and_the_best_does_not():
     population = neat(**NO_MUTATION, crossover_rate=0, max_stagnation=3, species_elitism=0,
-                      target_species=0, compatibility_threshold=1.5)  # fmt: skip
+                      target_species=0, compatibility_threshold=0.75)  # fmt: skip
     counts = []
     for _ in range(5):
         generation = population.ask()
@@ -96,7 +97,7 @@ def test_stagnant_species_die_out_and_the_best_does_not():
 
 def test_species_get_children_by_their_mean_fitness_not_their_size():
     population = neat(**NO_MUTATION, crossover_rate=0, target_species=0, min_species_size=1,
-                      population=400, compatibility_threshold=1.3)  # fmt: skip
+                      population=400, compatibility_threshold=0.65)  # fmt: skip
     species = population.ask().species
     largest, second, *others = (each for each, _ in Counter(species).most_common())
     assert others
@@ -205,3 +206,16 @@ def test_bad_settings_name_their_cause(settings, message):
 def test_an_unsound_genome_cannot_be_made(connections, message):
     with pytest.raises(ValueError, match=message):
         rs.Genome(2, 1, (rs.Node(0), rs.Node(1)), tuple(rs.Connection(*x) for x in connections))
+
+
+@pytest.mark.parametrize("population", [17, 160, 161, 700])
+def test_genomes_rank_by_fitness_and_ties_keep_their_order(population):
+    config = rs.NeatConfig(
+        n_inputs=2, n_outputs=1, population=population, elitism=population // 2, target_species=1
+    )
+    neat = rs.Neat(config, seed=1)
+    fitness = np.random.default_rng(0).integers(-20, 20, population)
+    before = list(neat.ask())
+    neat.tell(fitness)
+    fittest = np.argsort(-fitness, kind="stable")[: config.elitism]
+    assert list(neat.ask())[: config.elitism] == [before[index] for index in fittest]

@@ -117,7 +117,7 @@ class NeatConfig:
     # Species.
     compatibility_threshold: float = 2.0
     compatibility_disjoint_coefficient: float = 1.0
-    compatibility_weight_coefficient: float = 0.5
+    compatibility_weight_coefficient: float = 0.25
     # If so, a child stays in its parents' species while it is near that species' best. If not, it
     # joins the nearest, and representatives change as little as they can, as in neat-python.
     inherit_species: bool = True

@@ -50,6 +50,7 @@ def controller_config(n_rewards: int, population: int) -> NeatConfig:
         conn_delete_prob=0.05,
         enable_rate=0.05,
         compatibility_threshold=1.0,
+        compatibility_weight_coefficient=0.5,
         target_species=0,
         max_stagnation=8,
         species_elitism=1,

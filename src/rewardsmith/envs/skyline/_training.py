@@ -24,6 +24,7 @@ SKYLINE_NEAT = NeatConfig(
     conn_delete_prob=0.1,
     structural_mutation_surer=False,
     compatibility_threshold=1.2,
+    compatibility_weight_coefficient=0.5,
     target_species=5,
     crossover_rate=0.75,
 )
