@@ -81,7 +81,7 @@ def test_a_whole_training(benchmark, ratio):
         ticks / benchmark.stats["min"],
         peer_ticks / peer_seconds,
         unit="ticks/s",
-        target=500,
+        target=700,
         work="a whole training of 50 generations, seed 7",
         against="with its own networks, stepping our game",
     )

@@ -17,12 +17,12 @@ pytestmark = ONE_CORE
 LIFE = 75_000
 
 
-def textbook_grid(seed, side=5):
+def textbook_grid(seed, n_episodes, side=5):
     """Train with the defaults of `train_q_learning`, in plain Python over a NumPy table."""
     rng = np.random.default_rng(seed)
     q = np.zeros((side * side, 4))
     epsilon = 0.9
-    for episode in range(500):
+    for episode in range(n_episodes):
         row = column = state = 0
         done = False
         while not done:
@@ -80,18 +80,19 @@ def textbook_lives(n_lives):
     ]
 
 
-def test_train_q_learning_against_numpy(benchmark, ratio):
-    world, seeds = rs.GridWorld(), range(10)
-    for q in textbook_grid(0), rs.train_q_learning(world, seed=0):
+@pytest.mark.parametrize(("n_episodes", "n_seeds", "target"), [(500, 10, 200), (20_000, 1, 250)])
+def test_train_q_learning_against_numpy(benchmark, ratio, n_episodes, n_seeds, target):
+    world, seeds = rs.GridWorld(), range(100, 100 + n_seeds)
+    for q in textbook_grid(0, n_episodes), rs.train_q_learning(world, n_episodes, seed=0):
         assert q[0].max() == pytest.approx(0.99**7, abs=0.01)
-    peer = core_seconds(lambda: [textbook_grid(seed) for seed in seeds])
-    benchmark(lambda: [rs.train_q_learning(world, seed=seed) for seed in seeds])
+    peer = core_seconds(lambda: [textbook_grid(seed, n_episodes) for seed in seeds])
+    benchmark(lambda: [rs.train_q_learning(world, n_episodes, seed=seed) for seed in seeds])
     ratio(
-        len(seeds) / benchmark.stats["min"],
-        len(seeds) / peer,
+        n_seeds / benchmark.stats["min"],
+        n_seeds / peer,
         unit="trainings/s",
-        target=200,
-        work="`rs.train_q_learning` on an existing 5 × 5 world",
+        target=target,
+        work=f"`rs.train_q_learning`, {n_episodes:,} episodes in a 5 × 5 world",
         against="the textbook NumPy loop",
     )
 
@@ -109,7 +110,7 @@ def test_a_whole_search_against_numba(benchmark, ratio, budget):
         result.ticks / benchmark.stats["min"],
         peer,
         unit="steps/s",
-        target=2,
+        target=2.5,
         work=f"a whole Hungry-Thirsty search of {budget:,} trainings",
         against="that loop compiled by Numba",
     )

@@ -37,7 +37,7 @@ def test_skyline_rules_as_a_users_world(benchmark, ratio):
         ticks_of(ours) / benchmark.stats["min"],
         peer,
         unit="ticks/s",
-        target=0.25,
+        target=0.5,
         work="Skyline Run's rules as a Numba world",
         against="the built-in",
     )
