@@ -10,6 +10,7 @@ from .envs.skyline import skyline_neat_python as skyline_neat_python
 from .envs.skyline import solve as solve
 from .evidence import Verdict as Verdict
 from .execution import RayExecutor as RayExecutor
+from .execution import Slurm as Slurm
 from .neat import Choice as Choice
 from .neat import Connection as Connection
 from .neat import Genome as Genome
@@ -21,6 +22,8 @@ from .neat.files import ConfigWarning as ConfigWarning
 from .report import Report as Report
 from .runs import Result as Result
 from .runs import Run as Run
+from .runs import Study as Study
+from .runs import StudyJob as StudyJob
 from .runs import compare as compare
 from .runs import evolve as evolve
 from .runs import resume as resume
@@ -42,6 +45,7 @@ from .tasks import Trial as Trial
 from .tasks import hash_seed as hash_seed
 from .tasks import neat_python_task as neat_python_task
 from .tasks import train as train
+from .tasks.command import CommandTask as CommandTask
 from .tasks.gym import GymNeat as GymNeat
 from .tasks.gym import GymSB3 as GymSB3
 from .tasks.gym import GymTask as GymTask

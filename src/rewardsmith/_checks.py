@@ -40,6 +40,12 @@ def choice(kind: str, name: object, valid: Iterable[str]) -> str:
     return name
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{name} must be True or False, not {brief(value)}")
+    return value
+
+
 def whole(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise ValueError(
@@ -58,6 +64,12 @@ def finite(name: str, value: object, low: float = -math.inf, high: float = math.
     if not low <= number <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {brief(value)}")
     return number
+
+
+def seconds(name: str, value: float | None) -> float | None:
+    if value is not None and finite(name, value) <= 0:
+        raise ValueError(f"{name} must be a number of seconds above 0, not {value!r}")
+    return value
 
 
 def seed(value: object) -> int:

@@ -1,5 +1,7 @@
 """Telling a failure in the user's own code from bad input, which is a ``ValueError``."""
 
+import signal
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +21,21 @@ class LearnerError(RuntimeError):
         """Return the error, with a sentence after its message."""
         self.args = (f"{self}. {more}",)
         return self
+
+
+class SetupError(LearnerError, ValueError):
+    """A training did not give what its task names, such as a tag in its log.
+
+    Until the baseline has finished once, that is bad input. From then on, it is a failure.
+    """
+
+
+def cause_of(status: int) -> str:
+    """Say how a process ended."""
+    if status >= 0 or sys.platform == "win32":
+        return f"with exit status {status}"
+    hint = ", as when memory runs out" if -status == signal.SIGKILL else ""
+    return f"to signal {-status}, {signal.strsignal(-status)}{hint}"
 
 
 @contextmanager

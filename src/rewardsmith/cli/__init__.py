@@ -10,7 +10,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _train
+from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _study, _train
 
 
 class _Group(TyperGroup):
@@ -35,6 +35,8 @@ app = typer.Typer(
 )
 app.command()(_evolve.evolve)
 app.command()(_evolve.resume)
+app.command()(_study.ask)
+app.command()(_study.tell)
 app.command()(_inspect.stats)
 app.command()(_inspect.verify)
 app.command()(_report.report)

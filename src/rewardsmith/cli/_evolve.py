@@ -68,41 +68,31 @@ def evolve(
 
     study = _overridden(file, context)
     with own_code():
-        chosen = options.make_task(
-            study.task, None, **study.options_under(level=level, skill=skill)
-        )
-        chosen = chosen.with_rewards(study.rewards).with_settings(study.settings)
-        chosen = options.with_typed(chosen, rewards, settings)
+        chosen = options.with_typed(study.make_task(level=level, skill=skill), rewards, settings)
     if dry_run:
         plan = runs.evolve(
             chosen, preset=study.preset, budget=study.budget, search=study.search, dry_run=True
         )
-        _summary.print_plan(plan, chosen, as_json)
+        first = runs.first_command(chosen, Path("runs", "dry-run"), **study.search_keywords())
+        _summary.print_plan(plan, chosen, as_json, first)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
     where: dict[str, Any] = {
         "workers": study.workers,
         "device": study.device or "cpu",
-        "cluster": study.cluster,
+        "cluster": (study.cluster == "slurm" and study.slurm) or study.cluster,
     }
-    with own_code(), _resumable(folder):
+    with own_code(), _resumable(folder, study.cluster):
         with Display() as display:
             result = runs.evolve(
-                chosen,
-                seed=study.seed,
-                preset=study.preset,
-                budget=study.budget,
-                search=study.search,
-                out=folder,
-                observers=[display],
-                **where,
+                chosen, out=folder, observers=[display], **study.search_keywords(), **where
             )
         for more in study.extensions:
             with Display() as display:
                 result = runs.resume(
                     folder, task=chosen, budget=more.budget, observers=[display], **where
                 )
-    _print(result, as_json)
+    print_result(result, as_json)
 
 
 def _overridden(file: Path | None, context: Context) -> "StudyFile":
@@ -124,6 +114,8 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
         )
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
+    if typed.get("task", "").endswith(".toml"):
+        raise ValueError(f"a study file needs no --task here: rewardsmith evolve {typed['task']}")
     study = StudyFile.load(file, typed.get("task")) if file else StudyFile()
     if "preset" in typed or "budget" in typed:  # either sets the run's whole size
         study = replace(study, preset=None, budget=None, extensions=())
@@ -136,12 +128,7 @@ def resume(
         int | None, Option(metavar="N", help="Extend the run to this total of trainings.")
     ] = None,
     task: MovedTask = None,
-    accept_edit: Annotated[
-        bool,
-        Option(
-            "--accept-edit", help="Go on after an edit that leaves earlier scores as they were."
-        ),
-    ] = False,
+    accept_edit: options.AcceptEdit = False,
     workers: options.Workers = None,
     device: options.Device = "cpu",
     cluster: options.Cluster = None,
@@ -152,7 +139,7 @@ def resume(
 
     from ._display import Display
 
-    with own_code(), _resumable(folder), Display() as display:
+    with own_code(), _resumable(folder, cluster), Display() as display:
         result = runs.resume(
             folder,
             task=task,
@@ -163,16 +150,16 @@ def resume(
             cluster=cluster,
             observers=[display],
         )
-    _print(result, as_json)
+    print_result(result, as_json)
 
 
-def _print(result: "Result", as_json: bool) -> None:
+def print_result(result: "Result", as_json: bool, **more: object) -> None:
     from . import _summary
 
     report = result.path and leave_report(result.path)
     if as_json:
         names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
-        more = {"search": result.search, "report": report}
+        more |= {"search": result.search, "report": report}
         options.print_json({name: getattr(result, name) for name in names} | more)
     else:
         _summary.print_result(result, report)
@@ -185,7 +172,7 @@ def _new_folder(kind: str) -> Path:
 
 
 @contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
+def _resumable(folder: Path, cluster: str | None) -> Iterator[None]:
     """Say how to go on if the run stops early."""
     from rewardsmith.runs import DATABASE
 
@@ -194,6 +181,7 @@ def _resumable(folder: Path) -> Iterator[None]:
     except (KeyboardInterrupt, OSError, LearnerError) as stop:
         if (folder / DATABASE).exists():
             command = f"rewardsmith resume {shlex.quote(folder.as_posix())}"
+            command += f" --cluster {shlex.quote(cluster)}" if cluster else ""
             print(f"Stopped. To go on from here: {command}", file=sys.stderr)
         if isinstance(stop, KeyboardInterrupt):
             raise Exit(INTERRUPTED) from None

@@ -14,7 +14,8 @@ TaskName = Annotated[
     Option(
         "--task",
         metavar="NAME",
-        help="skyline, shaping-grid, hungry-thirsty, or FILE.py:NAME for a Task of your own.  "
+        help="skyline, shaping-grid, hungry-thirsty, FILE.py:NAME for a Task of your own, or "
+        "a study file.  "
         "[default: that of the run which is named, or else skyline]",
     ),
 ]
@@ -54,7 +55,12 @@ Device = Annotated[
     str, Option(metavar="NAME", help="cpu, or cuda for a GPU. The result is the same.")
 ]
 Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Train on a Ray cluster: HOST:PORT, or auto.")
+    str | None,
+    Option(metavar="ADDRESS", help="Train on slurm, or on a Ray cluster: HOST:PORT, or auto."),
+]
+AcceptEdit = Annotated[
+    bool,
+    Option("--accept-edit", help="Go on after an edit that leaves earlier scores as they were."),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
@@ -87,9 +93,10 @@ def with_typed(
 def make_task(
     name: str, rewards: list[str] | None, settings: list[str] | None = None, **options: Any
 ) -> "BaseTask":
-    from rewardsmith.envs import find_task
+    from rewardsmith.runs import StudyFile
 
-    return with_typed(find_task(name, **options), rewards, settings)
+    study = StudyFile.load(Path(name)) if name.endswith(".toml") else StudyFile(name)
+    return with_typed(study.make_task(**options), rewards, settings)
 
 
 def task_for(
@@ -103,19 +110,18 @@ def task_for(
 
     The options that were typed replace the run's.
     """
-    from rewardsmith.envs import BUILT_IN, find_task, restore_task
+    from rewardsmith.envs import BUILT_IN, EXTERNAL, restore_task
     from rewardsmith.runs import CONTROLLER, DATABASE, Run, StudyFile
 
     folder = schedule.parent if schedule and schedule.name == CONTROLLER else schedule
     if folder and (folder / DATABASE).is_file():
         with Run(folder) as run:
             spec = run.settings.task
-        if name is None and spec.kind not in BUILT_IN and "source" not in spec.options:
+        if name is None and spec.kind not in BUILT_IN | EXTERNAL and "source" not in spec.options:
             raise ValueError(f"the task of {folder} was made in Python: give --task FILE.py:NAME")
         if name in (None, spec.kind):
-            study = StudyFile.of(restore_task(spec))
-            task = find_task(study.task, **study.options_under(**options))
-            return with_typed(task.with_rewards(spec.rewards), rewards, settings)
+            task = StudyFile.of(restore_task(spec)).make_task(**options)
+            return with_typed(task, rewards, settings)
     return make_task(name or StudyFile.task, rewards, settings, **options)
 
 

@@ -18,7 +18,7 @@ MovedTask = Annotated[
     Option(
         "--task",
         metavar="FILE.py:NAME",
-        help="Where a task of your own is, if the run cannot know.",
+        help="Where a task of your own is, or its study file, if the run cannot know.",
     ),
 ]
 

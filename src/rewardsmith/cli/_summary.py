@@ -155,7 +155,7 @@ def print_training(facts: Mapping[str, Any]) -> None:
         _line("Replay", str(gif), wraps=False)
 
 
-def print_plan(plan: Plan, task: BaseTask, as_json: bool) -> None:
+def print_plan(plan: Plan, task: BaseTask, as_json: bool, command: str | None = None) -> None:
     gain = plan.design().detectable_gain() if plan.test_seeds else None
     search, notes = plan.search, list(plain_zeros(task.rewards))
     if as_json:
@@ -166,6 +166,7 @@ def print_plan(plan: Plan, task: BaseTask, as_json: bool) -> None:
                 "plan": plan,
                 "detectable_gain": gain,
                 "notes": notes,
+                "command": command,
             }
         )
         return
@@ -193,3 +194,5 @@ def print_plan(plan: Plan, task: BaseTask, as_json: bool) -> None:
         )
     for note in notes:
         _line("Note", note)
+    if command:
+        _line("First command", command, wraps=False)

@@ -6,7 +6,8 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from rewardsmith import _checks
-from rewardsmith.tasks import BaseTask, Task, TaskSpec, load_task
+from rewardsmith.tasks import BaseTask, ExternalTask, Task, TaskSpec, load_task
+from rewardsmith.tasks.command import CommandTask
 
 from ._built_in import BuiltInTask
 
@@ -35,6 +36,9 @@ BUILT_IN = {
     "hungry-thirsty": BuiltIn("hungry_thirsty", "hungry_thirsty", "HungryThirstyTask"),
 }
 
+# These are the user's, but their keywords are all there is to them.
+EXTERNAL: dict[str, type[ExternalTask]] = {each.kind: each for each in (CommandTask, ExternalTask)}
+
 
 def find_task(name: str, **options: Any) -> BaseTask:
     """Return a built-in task, or the one at ``FILE.py:NAME``. Options that are None are unset."""
@@ -55,6 +59,8 @@ def restore_task(spec: TaskSpec) -> BaseTask:
     """Make a run's task again. For a task from a file, that runs the file."""
     if spec.kind in BUILT_IN:
         return BUILT_IN[spec.kind].kind.restore(spec)
+    if spec.kind in EXTERNAL:
+        return EXTERNAL[spec.kind].restore(spec)
     if source := spec.options.get("source"):
         return load_task(source).with_rewards(spec.rewards)
     raise ValueError("this run's task was made in Python; pass it again, as in task=my_task")

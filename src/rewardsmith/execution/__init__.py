@@ -8,7 +8,9 @@ from ._job import BASELINE, Finished, Job, Round, Segment
 from ._options import ExecutionOptions
 from ._ray import RayExecutor
 from ._runner import Runner
+from ._slurm import Slurm, has_jobs_on_slurm
 from ._threads import check_workers
+from ._training import failure
 
 __all__ = [
     "BASELINE",
@@ -19,5 +21,8 @@ __all__ = [
     "Round",
     "Runner",
     "Segment",
+    "Slurm",
     "check_workers",
+    "failure",
+    "has_jobs_on_slurm",
 ]

@@ -6,7 +6,6 @@ none can be stopped alone; here a crash or a time-out costs one training, whose 
 
 import math
 import os
-import signal
 import sys
 import time
 from collections import deque
@@ -16,10 +15,11 @@ from multiprocessing.connection import Pipe, wait
 from pathlib import Path
 from typing import cast
 
+import psutil
 from loky.backend import get_context
 
-from rewardsmith._errors import LearnerError
-from rewardsmith.tasks import BaseTask, TrialResult
+from rewardsmith._errors import LearnerError, cause_of
+from rewardsmith.tasks import WORKER_VARIABLE, BaseTask, TrialResult
 
 from . import _process_groups
 from ._job import Attempt, Job
@@ -30,7 +30,6 @@ from ._worker import GRACE_SECONDS, POLL_SECONDS, Message, loading, serve
 HURRIED_GRACE_SECONDS = 0.5  # after Ctrl-C, which must stop a run within a second
 RESTART_SECONDS = 5.0  # a worker that has lived this long is worth replacing after an exception
 MOST_ON_WINDOWS = 60  # it waits on no more than 63 handles at once
-PLACE_VARIABLE = "REWARDSMITH_WORKER"
 
 
 class _Worker:
@@ -39,12 +38,15 @@ class _Worker:
     def __init__(self, place: int, folder: Path | None) -> None:
         self.connection, self._theirs = Pipe()
         self.process = get_context("loky").Process(
-            target=serve, args=(self._theirs, folder, os.getpid()), env={PLACE_VARIABLE: str(place)}
+            target=serve,
+            args=(self._theirs, folder, os.getpid()),
+            env={WORKER_VARIABLE: str(place)},
         )
         self.job: Job | None = None
         self.began = math.inf  # when it began to train on its job
         self.born = time.monotonic()
         self.reported: TrialResult | None = None  # its job's, as of the last report
+        self._descendants: list[psutil.Process] = []  # some may have left its group
 
     def start(self, payload: bytes) -> None:
         try:
@@ -81,6 +83,8 @@ class _Worker:
 
     def ask_to_end(self) -> None:
         if self.job and not self.connection.closed and self.process.is_alive():
+            with suppress(psutil.Error):
+                self._descendants = psutil.Process(self.process.pid).children(recursive=True)
             _process_groups.interrupt(self.process.pid)
         self.connection.close()
 
@@ -89,6 +93,9 @@ class _Worker:
         if self.process.pid is None:
             return
         _process_groups.kill(self.process.pid, is_alive=self.process.is_alive())
+        for each in self._descendants:
+            with suppress(psutil.Error):
+                each.kill()
         self.process.join()
 
 
@@ -168,11 +175,3 @@ class Processes:
             for place in places:
                 self._workers[place].kill()
                 del self._workers[place]
-
-
-def cause_of(status: int) -> str:
-    """Say how a process ended."""
-    if status >= 0 or sys.platform == "win32":
-        return f"with exit status {status}"
-    hint = ", as when memory runs out" if -status == signal.SIGKILL else ""
-    return f"to signal {-status}, {signal.strsignal(-status)}{hint}"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
-from rewardsmith._errors import LearnerError
+from rewardsmith._errors import LearnerError, SetupError
 from rewardsmith.tasks import BaseTask, TrialResult
 
 from ._failures import StopRule
@@ -92,13 +92,19 @@ class Runner:
         self, job: Job, attempt: TrialResult | LearnerError
     ) -> tuple[TrialResult, LearnerError | None]:
         """Return an attempt's result, and the error if it is one to try again."""
+        is_first = job.candidate == BASELINE and not self._stop_rule.has_baseline
+        if is_first and isinstance(attempt, SetupError):
+            raise ValueError(f"{attempt}\n{attempt.trace}".rstrip())
         if isinstance(attempt, LearnerError):
             if attempt.__cause__:  # its frames may hold the very memory that ran out
                 traceback.clear_frames(attempt.__cause__.__traceback__)
             return failure(self._task, job, attempt), attempt
-        if attempt.timed_out and job.candidate == BASELINE and not self._stop_rule.has_baseline:
+        if is_first and attempt.timed_out:
+            limit = (
+                f"timeout of {self._task.timeout} seconds" if self._task.timeout else "job's time"
+            )
             return attempt, LearnerError(
-                f"the training took longer than its timeout of {self._task.timeout} seconds, "
+                f"the training took longer than its {limit}, "
                 f"which may be raised before resuming ({job.situation()})"
             )
         return attempt, None

@@ -46,7 +46,8 @@ def render(report: "Report") -> str:
         else None,
         search=result.search if result else report.settings.search,
         kind=result and type(result.controller).__name__.lower(),
-        study=_study(report.path / STUDY),
+        # A command's arguments and variables may hold secrets.
+        study="" if report.settings.task.kind == "command" else _study(report.path / STUDY),
         is_built_in=report.settings.task.kind in BUILT_IN,
     )
 

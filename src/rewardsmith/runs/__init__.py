@@ -13,6 +13,7 @@ from ._notes import plain_zeros
 from ._reader import Run
 from ._result import Result
 from ._resume import resume
+from ._study import Study, StudyJob, first_command
 from ._study_file import STUDY, StudyFile
 from ._verify import verify
 
@@ -27,9 +28,12 @@ __all__ = [
     "Result",
     "Run",
     "Settings",
+    "Study",
     "StudyFile",
+    "StudyJob",
     "compare",
     "evolve",
+    "first_command",
     "plain_zeros",
     "resume",
     "verify",

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from rewardsmith import _checks
 from rewardsmith._files import PathLike
 from rewardsmith.evidence import Verdict
-from rewardsmith.execution import ExecutionOptions
+from rewardsmith.execution import ExecutionOptions, Slurm
 from rewardsmith.schedules import ScheduleLike
 from rewardsmith.search import COMPARE, Observer, Stage, plan_comparison
 from rewardsmith.tasks import BaseTask
@@ -26,7 +26,7 @@ def compare(
     seed: int = 7,
     workers: int | None = None,
     device: str = "cpu",
-    cluster: str | None = None,
+    cluster: str | Slurm | None = None,
     executor: Executor | None = None,
     out: PathLike | None = None,
     listeners: Sequence[Observer] = (),

@@ -17,7 +17,7 @@ DATABASE = "run.sqlite"
 APPLICATION_ID = int.from_bytes(b"RwSm")
 FORMAT_VERSION = 2
 FORMAT_1_TABLES = "settings", "stages", "candidates", "trainings", "stats", "conclusions", "seconds"
-TABLES = *FORMAT_1_TABLES, "edits"
+TABLES = *FORMAT_1_TABLES, "edits", "handouts"
 COLUMNS = "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
 TOTAL_SECONDS = -1  # its number in `seconds`, where the others are meta-generations
 
@@ -31,8 +31,8 @@ def encode(record: object) -> str:
 
 
 def insert(database: sqlite3.Connection, table: str, number: int, body: str) -> None:
-    """Add a record. One that is there stays as it is, except the total time, which moves on."""
-    verb = "REPLACE" if number == TOTAL_SECONDS else "INSERT OR IGNORE"
+    """Add a record. One that is there stays as it is, except a handout and the total time."""
+    verb = "REPLACE" if number == TOTAL_SECONDS or table == "handouts" else "INSERT OR IGNORE"
     database.execute(
         f"{verb} INTO {table} VALUES (?, ?, ?)", (number, body, checksum(number, body))
     )

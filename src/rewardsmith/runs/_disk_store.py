@@ -25,9 +25,9 @@ class DiskStore(RunStore):
     stops first, the cause may lie with the machine or the code, and ``resume`` tries it again.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, seconds: float | None = None) -> None:
         super().__init__(run)
-        self._origin = time.perf_counter() - run.seconds
+        self._origin = time.perf_counter() - (seconds or run.seconds)
         self._n_concluded = len(run.conclusions)
         self._n_stages = len(run.stages)
         self._connection, _ = _database.connect(run.folder / _database.DATABASE)

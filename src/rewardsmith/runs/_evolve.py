@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from typing import Any, Literal, overload
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, overload
 
 from msgspec import structs
 
 from rewardsmith import _checks
 from rewardsmith._files import PathLike
-from rewardsmith.execution import ExecutionOptions
+from rewardsmith.execution import ExecutionOptions, Slurm
 from rewardsmith.search import (
     DEFAULT_SEARCH,
     MAX_BUDGET,
@@ -40,7 +41,7 @@ def evolve(
     search: str = ...,
     workers: int | None = ...,
     device: str = ...,
-    cluster: str | None = ...,
+    cluster: str | Slurm | None = ...,
     executor: Executor | None = ...,
     out: PathLike | None = ...,
     observers: Sequence[Observer] = ...,
@@ -64,7 +65,7 @@ def evolve(
     search: str = DEFAULT_SEARCH,
     workers: int | None = None,
     device: str = "cpu",
-    cluster: str | None = None,
+    cluster: str | Slurm | None = None,
     executor: Executor | None = None,
     out: PathLike | None = None,
     observers: Sequence[Observer] = (),
@@ -80,7 +81,7 @@ def evolve(
             finds a timetable by population-based training.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
-        cluster: The address of a Ray cluster to train on.
+        cluster: The address of a Ray cluster to train on, ``"slurm"``, or a ``Slurm``.
         executor: Any ``concurrent.futures.Executor`` to train on. It is left open.
         out: A folder to keep the run in. Without one, nothing is written.
         observers: Told of each step, to show progress.
@@ -91,21 +92,41 @@ def evolve(
         LearnerError: The baseline cannot finish, or most trainings raise. Those that finished
             stay in ``out``.
     """
+    options = ExecutionOptions(workers, device, cluster, executor)
+    task, settings, stage, study = prepare(task, seed, preset, budget, search)
+    if dry_run:
+        return stage.plan
+    study = replace(study, workers=workers and int(workers), slurm=options.slurm)
+    return start(options.place(task), settings, stage, options, observers, out, study)
+
+
+class Prepared(NamedTuple):
+    task: BaseTask
+    settings: Settings
+    stage: Stage
+    study: StudyFile
+
+
+def prepare(
+    task: BaseTask,
+    seed: int = 7,
+    preset: str | None = None,
+    budget: int | None = None,
+    search: str = DEFAULT_SEARCH,
+) -> Prepared:
+    """Check all that decides a run's bytes. A ``Study`` takes each of these keywords too."""
     if not isinstance(task, BaseTask):
         raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
     if all(reward.is_fixed for reward in task.rewards.values()):
         raise ValueError("no reward can move: each is a plain 0 or has low == high")
-    options = ExecutionOptions(workers, device, cluster, executor)
     seed = _checks.seed(seed)
     preset = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
     stage = _first_stage(task, preset, budget, search)
-    if dry_run:
-        return stage.plan
     size: dict[str, Any] = {"preset": preset} if budget is None else {"budget": stage.budget}
-    study = StudyFile.of(task, seed=seed, search=search, workers=workers and int(workers), **size)
-    task = options.place(task.for_smoke() if preset == SMOKE else task)
+    study = StudyFile.of(task, seed=seed, search=search, **size)
+    task = task.for_smoke() if preset == SMOKE else task
     settings = Settings.of(task, seed, size.get("preset"), search=stage.plan.search)
-    return start(task, settings, stage, options, observers, out, study)
+    return Prepared(task, settings, stage, study)
 
 
 def _first_stage(task: BaseTask, preset: str, budget: int | None, search: str) -> Stage:

@@ -37,7 +37,7 @@ def locked(folder: Path, seconds: float = 0) -> Iterator[None]:
 
 @contextmanager
 def created(
-    folder: Path, settings: Settings, stage: Stage, file: StudyFile | None
+    folder: Path, settings: Settings, stage: Stage, file: StudyFile | None, seconds: float = 0
 ) -> Iterator[None]:
     """Begin a run, and hold it, in a folder that has none of a run's files."""
     study = file.to_bytes() if file else b""
@@ -46,7 +46,7 @@ def created(
     except OSError as error:
         raise ValueError(f"cannot make the folder {folder}: {error.strerror}") from None
     _check_unused(folder, LOCK, b"")  # first, since taking the lock empties its file
-    with locked(folder):
+    with locked(folder, seconds):
         if os.path.lexists(folder / _database.DATABASE):
             raise ValueError(
                 f"{folder} already holds {_database.DATABASE}, and a run is never overwritten: "

@@ -57,8 +57,8 @@ class Settings(msgspec.Struct, frozen=True):
         for fields in (ours, theirs):
             rewards = [[name, sorted(each.items())] for name, each in fields["rewards"].items()]
             fields |= fields.pop("options") | {"rewards": rewards}
-            fields.pop("source", None)
-            fields.pop("checks_score", None)
+            for free in ("source", "setup", "checks_score"):
+                fields.pop(free, None)
         for name in theirs:
             if not _agrees(theirs[name], ours.get(name)):
                 raise ValueError(
@@ -99,3 +99,20 @@ class Edit(msgspec.Struct, frozen=True):
 
     trainings: int
     code: dict[str, str]
+
+
+class Handout(msgspec.Struct, frozen=True):
+    """A training that a ``Study`` has handed out, under its number.
+
+    Attributes:
+        first: When it first went out, in Unix time.
+        since: When it last did; None if it has failed, and waits for another try.
+    """
+
+    phase: str
+    candidate: int
+    schedule: AnySchedule
+    seed: int
+    first: float
+    since: float | None
+    has_failed: bool = False

@@ -23,7 +23,7 @@ WORDS = {
 
 
 def keywords_of(function: Callable[..., Any]) -> Keywords:
-    hints = get_type_hints(inspect.unwrap(function))
+    hints = get_type_hints(inspect.unwrap(vars(function).get("__init__", function)))
     parameters = inspect.signature(function).parameters
     return {name: (hints.get(name, Any), each.default) for name, each in parameters.items()}
 

@@ -11,6 +11,12 @@ from ._format import Settings
 from ._store import Store
 
 
+def experiment_of(
+    task: BaseTask, settings: Settings, stages: Sequence[Stage], observers: Sequence[Observer] = ()
+) -> Experiment:
+    return Experiment(task, settings.seed, stages, observers, settings.given)
+
+
 def run_experiment(
     task: BaseTask,
     settings: Settings,
@@ -22,7 +28,7 @@ def run_experiment(
 ) -> Experiment:
     """Take a run to its end. What the store already has is not trained again."""
     observers = [store, *observers]
-    experiment = Experiment(task, settings.seed, stages, observers, settings.given)
+    experiment = experiment_of(task, settings, stages, observers)
     results: dict[int, TrialResult] = {}
 
     def accept(finished: Finished, recalled: bool) -> None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from pathlib import Path
 
 from rewardsmith import _checks
 from rewardsmith._files import PathLike
 from rewardsmith.envs import current_versions, find_task, restore_task
 from rewardsmith.evidence import MIN_SEEDS
-from rewardsmith.execution import ExecutionOptions
+from rewardsmith.execution import ExecutionOptions, Slurm, has_jobs_on_slurm
 from rewardsmith.search import (
     COMPARE,
     MAX_BUDGET,
@@ -28,6 +29,7 @@ from ._format import Edit
 from ._loop import run_experiment
 from ._reader import Run
 from ._result import Result
+from ._study_file import COMMAND, STUDY, StudyFile
 
 
 def resume(
@@ -38,14 +40,15 @@ def resume(
     accept_edit: bool = False,
     workers: int | None = None,
     device: str = "cpu",
-    cluster: str | None = None,
+    cluster: str | Slurm | None = None,
     executor: Executor | None = None,
     observers: Sequence[Observer] = (),
 ) -> Result:
     """Finish an interrupted run, with the bytes that it would have had.
 
     Args:
-        task: The run's task, or its ``FILE.py:NAME``, if it was made in Python or has moved.
+        task: The run's task, or its ``FILE.py:NAME`` or study file, if it was made in Python or
+            has moved.
         budget: A larger total to extend the run to. It searches on and is tested on new seeds.
         accept_edit: Go on although the learner's code has changed, because the edit leaves the
             scores of the finished trainings as they were.
@@ -53,13 +56,17 @@ def resume(
     Raises:
         ValueError: The run is damaged, in use, or from other versions, or the task has changed.
     """
-    options = ExecutionOptions(workers, device, cluster, executor)
     with Run(path) as run:
         run.check()
+        if cluster is None and executor is None and has_jobs_on_slurm(run.folder / TRIALS):
+            cluster = "slurm"
+        if cluster == "slurm" and (run.folder / STUDY).exists():
+            cluster = StudyFile.load(run.folder / STUDY).slurm or cluster
+        options = ExecutionOptions(workers, device, cluster, executor)
         with locked(run.path), options.connected() as options:
             placed = options.place(task_of(run, task))
             extension = extension_of(run, placed, budget)
-            edit = _edit(run, placed, accept_edit) if extension or not run.is_finished else None
+            edit = edit_of(run, placed, accept_edit) if extension or not run.is_finished else None
             with DiskStore(run) as store:
                 if edit:
                     store.add_edit(edit)
@@ -74,7 +81,11 @@ def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:
     """Return the task that will repeat a run's trainings."""
     settings = run.settings
     settings.check_versions(current_versions(settings.task.kind))
-    if isinstance(given, str):
+    if given is None and settings.task.kind == COMMAND and (run.folder / STUDY).exists():
+        given = str(run.folder / STUDY)  # where the user may have raised the timeout
+    if isinstance(given, str) and given.endswith(".toml"):
+        given = StudyFile.load(Path(given)).make_task().with_rewards(settings.task.rewards)
+    elif isinstance(given, str):
         given = find_task(given).with_rewards(settings.task.rewards)
     task = given or restore_task(settings.task)
     if settings.preset == SMOKE:
@@ -112,7 +123,7 @@ def extension_of(run: Run, task: BaseTask, budget: int | None) -> Stage | None:
     return Stage(int(budget), plan(budget - last.budget))
 
 
-def _edit(run: Run, task: BaseTask, is_accepted: bool) -> Edit | None:
+def edit_of(run: Run, task: BaseTask, is_accepted: bool) -> Edit | None:
     """Return how the learner's code has changed, if it has and the run may go on."""
     edits = [edit for _, edit in run.records("edits", Edit)]
     before, now = edits[-1].code if edits else run.settings.task.code, task.code()
@@ -124,7 +135,7 @@ def _edit(run: Run, task: BaseTask, is_accepted: bool) -> Edit | None:
         raise ValueError(
             f"{changed[0] or 'the file of the task'} has changed since the run began, so going on "
             f"would mix its {n_trainings:,} trainings with those of another program. If the edit "
-            "leaves their scores as they were, resume with --accept-edit (accept_edit=True). "
+            "leaves their scores as they were, go on with --accept-edit (accept_edit=True). "
             "Otherwise undo it, or start a new run with this one as its warm start"
         )
     return Edit(n_trainings, now)

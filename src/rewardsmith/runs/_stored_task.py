@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from msgspec import structs
 
 from rewardsmith.schedules import Scale
-from rewardsmith.tasks import OBJECTIVES, BaseTask, Objective, Task, Trial, TrialResult
+from rewardsmith.tasks import OBJECTIVES, BaseTask, Objective, OwnTask, Task, Trial, TrialResult
 
 from ._reader import Run
 
@@ -25,9 +25,10 @@ class StoredTask(BaseTask):
         )
         self.deterministic = spec.deterministic
         self.checks_score = spec.checks_score
+        self.follows_schedules = given is None or given.follows_schedules
         self._given = given
         self._objective: Objective | None = None
-        if isinstance(given, Task):
+        if isinstance(given, OwnTask):
             self._objective = given.objective
         elif spec.kind == Task.kind:
             self._objective = OBJECTIVES.get(spec.options.get("objective", ""))

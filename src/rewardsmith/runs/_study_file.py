@@ -14,14 +14,17 @@ import msgspec
 from msgspec import structs
 
 from rewardsmith import _checks, _files
-from rewardsmith.envs import BUILT_IN
+from rewardsmith.envs import BUILT_IN, EXTERNAL, find_task
+from rewardsmith.execution import Slurm
 from rewardsmith.schedules import Reward
 from rewardsmith.search import DEFAULT_SEARCH
 from rewardsmith.tasks import BaseTask
+from rewardsmith.tasks.command import CommandTask
 
 from ._keywords import Keywords, convert, convert_all, keywords_of
 
 STUDY = "study.toml"
+COMMAND = CommandTask.kind
 NO_SOURCE = "FILE.py:NAME"
 HEADING = "# This run's settings. To repeat it: rewardsmith evolve study.toml\n"
 NO_SOURCE_HEADING = "# Its task was made in Python: say where it is, below or with --task.\n"
@@ -46,6 +49,7 @@ class StudyFile:
     workers: int | None = None
     device: str | None = None
     cluster: str | None = None
+    slurm: Slurm | None = None
     out: str | None = None
     rewards: Mapping[str, float | Reward] = field(default_factory=dict)
     settings: Mapping[str, float | Reward] | Sequence[str] = ()
@@ -53,8 +57,12 @@ class StudyFile:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, path: Path, task: str | None = None) -> Self:
-        """Read a file, whose paths start from its own folder. ``task`` replaces the one it names.
+    def load(cls, path: Path, task: str | None = None, default: str = task) -> Self:
+        """Read a file, whose paths start from its own folder.
+
+        Args:
+            task: Replaces the one that it names.
+            default: The task if it names none.
 
         Raises:
             ValueError: It is not TOML, or has an unknown key or a value of the wrong type.
@@ -65,12 +73,15 @@ class StudyFile:
             table |= {"task": task} if task else {}
             ours = keywords_of(cls)
             del ours["options"]
-            name = convert_all({"task": table.get("task", cls.task)}, ours)["task"]
+            table = _with_command(table, path.parent) if COMMAND in table else table
+            name = convert_all({"task": table.setdefault("task", default)}, ours)["task"]
             for kind in ("rewards", "settings"):  # one by one, so that an error has the name
                 for each, value in table[kind].items() if isinstance(table.get(kind), dict) else ():
                     convert(f"{kind}.{each}", value, float | Reward)
             values = convert_all(table, _task_keywords(name) | ours)
-            if name in BUILT_IN and (misplaced := values.get("rewards", {}).keys() & ours):
+            # Any other key could be the name of one of the user's rewards.
+            keys = ours if name in BUILT_IN else ("budget", "seed", "workers") * (name in EXTERNAL)
+            if misplaced := values.get("rewards", {}).keys() & keys:
                 raise ValueError(f"{min(misplaced)} is no reward: put it above the first [table]")
         except (ValueError, RecursionError) as error:
             raise ValueError(f"{path}: {error}") from None
@@ -84,6 +95,8 @@ class StudyFile:
         keys["settings"] = {
             name: structs.replace(x, is_setting=False) for name, x in task.settings.items()
         }
+        if task.kind in EXTERNAL:
+            return cls(task.kind, options=task.keywords(), **keys)
         if task.kind not in BUILT_IN:
             return cls(task.source or NO_SOURCE, **keys)
         lengths = {"horizon": task.horizon, "generations": task.generations, "period": task.period}
@@ -91,13 +104,29 @@ class StudyFile:
         options = {key: value for key, value in lengths.items() if key in keywords}
         return cls(task.kind, options=options | task.keywords(), **keys)
 
-    def options_under(self, **typed: Any) -> dict[str, Any]:
-        """Return the task's options, overridden by those of these that are not None."""
-        return {**self.options, **{key: each for key, each in typed.items() if each is not None}}
+    def make_task(self, **typed: Any) -> BaseTask:
+        """Return its task, under those of these options that are not None. A file's is run."""
+        keywords = {**self.options, **{key: x for key, x in typed.items() if x is not None}}
+        if self.task not in EXTERNAL:
+            task = find_task(self.task, **keywords)
+            return task.with_rewards(self.rewards).with_settings(self.settings)
+        for option in keywords.keys() - _task_keywords(self.task):
+            raise ValueError(f"--{option.replace('_', '-')} does not apply to a {self.task}")
+        if self.task == COMMAND and not keywords.keys() >= {"run", "score"}:
+            raise ValueError("a command needs a study file whose [command] has run and score")
+        if not self.rewards:
+            raise ValueError("there are no rewards: list them with their values, under [rewards]")
+        keywords |= {"rewards": self.rewards, "settings": self.settings or None}
+        return EXTERNAL[self.task](**keywords)
+
+    def search_keywords(self) -> dict[str, Any]:
+        """Return the keywords of ``evolve`` that decide a run's bytes."""
+        return {key: getattr(self, key) for key in ("seed", "preset", "budget", "search")}
 
     def to_bytes(self) -> bytes:
         table = {each.name: getattr(self, each.name) or None for each in fields(self)}
-        table |= {"seed": self.seed, **(table.pop("options") or {})}
+        options = table.pop("options") or {}
+        table |= {"seed": self.seed, **({COMMAND: options} if self.task == COMMAND else options)}
         heading = HEADING + NO_SOURCE_HEADING * (self.task == NO_SOURCE)
         return heading.encode() + msgspec.toml.encode(_without_none(msgspec.to_builtins(table)))
 
@@ -112,7 +141,22 @@ def note_extension(folder: Path, budget: int) -> None:
 def _task_keywords(name: str) -> Keywords:
     if ".py" in name:
         return {}
+    if name in EXTERNAL:
+        return keywords_of(EXTERNAL[name])
     return keywords_of(BUILT_IN[_checks.choice("task", name, BUILT_IN)].make)
+
+
+def _with_command(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Move the keys of ``[command]`` up, to where other tasks have theirs."""
+    own = convert(COMMAND, table.pop(COMMAND), dict)
+    if table.setdefault("task", COMMAND) != COMMAND:
+        raise ValueError("give a task or a [command], not both")
+    for key in sorted(own.keys() & {*table, *keywords_of(StudyFile)} - {"rewards", "settings"}):
+        fault = "is given twice" if key in table else "goes above the first [table]"
+        raise ValueError(f"{key} {fault}, and not in [command]")
+    table |= own
+    root = Path(convert("root", table.get("root", "."), str)).expanduser()
+    return table | {"root": str((folder / root).absolute())}
 
 
 def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:

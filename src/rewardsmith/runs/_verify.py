@@ -7,8 +7,8 @@ from concurrent.futures import Executor
 from typing import Any
 
 from rewardsmith._files import PathLike
-from rewardsmith.envs import BUILT_IN, current_versions
-from rewardsmith.execution import ExecutionOptions, Finished, Job
+from rewardsmith.envs import BUILT_IN, EXTERNAL, current_versions
+from rewardsmith.execution import ExecutionOptions, Finished, Job, Slurm
 from rewardsmith.schedules import Schedule
 from rewardsmith.search import Observer
 from rewardsmith.tasks import BaseTask
@@ -100,7 +100,7 @@ def _difference(stored: Any, fresh: Any, path: str) -> str | None:
 def _task_to_check(run: Run, given: BaseTask | str | None) -> BaseTask:
     if run.is_repeatable:
         return task_of(run, given)
-    if given or run.settings.task.kind in BUILT_IN:
+    if given or run.settings.task.kind in BUILT_IN | EXTERNAL:
         return StoredTask(run, task_of(run, given))
     run.settings.check_versions(current_versions(run.settings.task.kind))
     return StoredTask(run, None)
@@ -112,7 +112,7 @@ def verify(
     task: BaseTask | str | None = None,
     workers: int | None = None,
     device: str = "cpu",
-    cluster: str | None = None,
+    cluster: str | Slurm | None = None,
     executor: Executor | None = None,
     observers: Sequence[Observer] = (),
 ) -> str | None:

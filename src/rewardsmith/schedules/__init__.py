@@ -7,7 +7,16 @@ from ._constants import Constants
 from ._controller import Controller
 from ._kinds import AnySchedule, ScheduleLike, as_schedule, from_format_1, load_schedule
 from ._progress import Progress, Scale
-from ._rewards import MAX_SIZE, Reward, as_reward, as_rewards, moved, rewards_at, settings_among
+from ._rewards import (
+    MAX_SIZE,
+    Reward,
+    as_reward,
+    as_rewards,
+    filled_in,
+    moved,
+    rewards_at,
+    settings_among,
+)
 from ._schedule import MAX_GENERATIONS, Schedule
 from ._steering import N_SIGNALS, Steering
 from ._table import Table
@@ -29,6 +38,7 @@ __all__ = [
     "as_reward",
     "as_rewards",
     "as_schedule",
+    "filled_in",
     "from_format_1",
     "load_schedule",
     "moved",

@@ -3,6 +3,8 @@
 A task is a learner with its hand-tuned rewards and its true objective. A trial is one training.
 """
 
+from ._curves import Curve, Curves
+from ._external import ExternalTask
 from ._from_file import load_task
 from ._learners import Learners, NativeLearners
 from ._mutation import mutation_specs
@@ -11,21 +13,26 @@ from ._objectives import OBJECTIVES, Objective, late_mean
 from ._seeds import Stream, hash_seed, seeds_from
 from ._settings import SettingsLike, SettingSpec
 from ._stepping import Learner, PythonLearners
-from ._task import BaseTask, TaskSpec
+from ._task import WORKER_VARIABLE, BaseTask, TaskSpec
 from ._train import train
 from ._training_batch import Agents, BatchLearners, batch_size, genome_of, networks_of
 from ._trial import Trial, TrialResult
-from ._user import Task
+from ._user import OwnTask, Task
 
 __all__ = [
     "OBJECTIVES",
+    "WORKER_VARIABLE",
     "Agents",
     "BaseTask",
     "BatchLearners",
+    "Curve",
+    "Curves",
+    "ExternalTask",
     "Learner",
     "Learners",
     "NativeLearners",
     "Objective",
+    "OwnTask",
     "PythonLearners",
     "SettingSpec",
     "SettingsLike",

@@ -13,18 +13,19 @@ FREE_KEYWORDS = ("isolate", "timeout")  # of a Task, which may change while a ru
 MAX_FILES = 500
 
 
-def script_digests(script: Path, text: str | bytes) -> dict[str, str]:
-    """Return a digest of a script, and of each module in its folder that it comes to import."""
+def script_digests(script: Path, text: str | bytes, root: Path | None = None) -> dict[str, str]:
+    """Return a digest of a script, and of the modules that it imports from its folder or root."""
+    root = root or script.parent
     found = {script: _parsed(text)}
     waiting = [script]
     while waiting and len(found) < MAX_FILES:
         file = waiting.pop()
-        for path in _imports(found[file], file, script.parent):
+        for path in _imports(found[file], file, root):
             if path not in found and path.is_file():
                 found[path] = _parsed(_files.read_bytes(path))
                 waiting.append(path)
     # The script itself has no name here, because it may be renamed.
-    names = {path: path.relative_to(script.parent).as_posix() for path in found} | {script: ""}
+    names = {path: path.relative_to(root).as_posix() for path in found} | {script: ""}
     return {names[path]: _digest(tree) for path, tree in found.items()}
 
 

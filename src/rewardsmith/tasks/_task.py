@@ -29,6 +29,7 @@ from ._trial import Trial, TrialResult
 
 Direction = Literal["max", "min"]
 DEVICES = ("cpu", "cuda")
+WORKER_VARIABLE = "REWARDSMITH_WORKER"  # holds a worker process's number, from 0
 
 
 class TaskSpec(Struct, frozen=True, omit_defaults=True):
@@ -71,6 +72,8 @@ class BaseTask(ABC):
     checks_score = False
     isolate = False
     timeout: float | None = None
+    follows_schedules = True  # or else it takes its rewards once
+    gpus: Sequence[int | str] = ()  # of this machine, which its workers take in turn
 
     def __init__(
         self,
@@ -110,6 +113,10 @@ class BaseTask(ABC):
     def code(self) -> dict[str, str]:
         """Return digests of the user's code, by which a run notices an edit."""
         return self.module.digests() if self.module else {}
+
+    def as_arguments(self, values: Mapping[str, float]) -> list[str] | None:
+        """Return the arguments of its command that set these values; None if it has no command."""
+        return None
 
     def keywords(self) -> dict[str, Any]:
         """Return ``options`` as the keywords of the function that makes a built-in task."""

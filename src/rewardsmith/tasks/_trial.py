@@ -122,11 +122,17 @@ class Trial(Steering):
             self._scratch = tempfile.TemporaryDirectory(prefix=f"rewardsmith-{self.name}-")
             return Path(self._scratch.name)
         path = self._folder / self.name
-        if path.exists():  # from an attempt that was cut short, whose checkpoints would mislead
+        if self.earlier_dir:  # from an attempt that was cut short, whose checkpoints would mislead
             spares = (path.with_name(f"{self.name}.attempt{number}") for number in count(1))
             path.rename(next(spare for spare in spares if not spare.exists()))
         path.mkdir(parents=True)
         return path
+
+    @property
+    def earlier_dir(self) -> Path | None:
+        """What another attempt at this training left, until ``dir`` moves it aside."""
+        path = self._folder and self._folder / self.name
+        return path if path and path.exists() else None
 
     @property
     def period(self) -> int:

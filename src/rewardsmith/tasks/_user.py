@@ -16,7 +16,52 @@ from ._task import BaseTask
 from ._trial import Trial
 
 
-class Task(BaseTask):
+class OwnTask(BaseTask):
+    """What every task of the user's has, wherever its learner runs: scores, and an objective."""
+
+    versions: ClassVar = {"engine": ENGINE_VERSION}  # which breeds its controllers
+
+    def __init__(
+        self,
+        rewards: Mapping[str, float | Reward],
+        *,
+        settings: Mapping[str, float | Reward] | None,
+        generations: int,
+        period: int,
+        direction: Literal["max", "min"],
+        objective: str | Objective,
+        deterministic: bool,
+        check_score: bool,
+    ) -> None:
+        super().__init__(
+            rewards,
+            generations=generations,
+            horizon=generations,
+            period=period,
+            direction=direction,
+        )
+        if not isinstance(settings, Mapping | None):
+            raise ValueError(f"settings must map names to values, not {settings!r}")
+        self.declare(
+            self.settings | {name: as_setting(name, x) for name, x in (settings or {}).items()}
+        )
+        if not callable(objective):
+            objective = OBJECTIVES[_checks.choice("objective", objective, OBJECTIVES)]
+        self.objective = objective
+        self.deterministic = _checks.flag("deterministic", deterministic)
+        self.checks_score = _checks.flag("check_score", check_score)
+
+    def judge(self, trial: Trial) -> float:
+        return float(self.objective(list(trial.scores)))
+
+    def options(self) -> dict[str, Any]:
+        objective = _name(self.objective)
+        if OBJECTIVES.get(objective, self.objective) is not self.objective:
+            objective += "()"  # the user's function of that name, which a reader must not mistake
+        return {"objective": objective}
+
+
+class Task(OwnTask):
     """Any training loop, with the rewards that it would like tuned.
 
     Args:
@@ -37,7 +82,6 @@ class Task(BaseTask):
     """
 
     kind = "user"
-    versions: ClassVar = {"engine": ENGINE_VERSION}  # which breeds its controllers
     presets: ClassVar = {"quick": 300, "full": 3000}
 
     def __init__(
@@ -57,36 +101,23 @@ class Task(BaseTask):
     ) -> None:
         super().__init__(
             rewards,
+            settings=settings,
             generations=generations,
-            horizon=generations,
             period=period,
             direction=direction,
+            objective=objective,
+            deterministic=deterministic,
+            check_score=check_score,
         )
         if not callable(train):
             raise ValueError(f"train must be a function of a Trial or a class, not {train!r}")
-        if not isinstance(settings, Mapping | None):
-            raise ValueError(f"settings must map names to values, not {settings!r}")
-        self.declare(
-            self.settings | {name: as_setting(name, x) for name, x in (settings or {}).items()}
-        )
         methods = ["set_rewards", "step"] + ["set_settings"] * bool(self.settings)
         for method in methods if isinstance(train, type) else ():
             if not hasattr(train, method):
                 raise ValueError(f"a learner class needs {method}(), and {_name(train)} has none")
-        if not callable(objective):
-            objective = OBJECTIVES[_checks.choice("objective", objective, OBJECTIVES)]
-        flags = {"deterministic": deterministic, "isolate": isolate, "check_score": check_score}
-        for name, flag in flags.items():
-            if not isinstance(flag, bool):
-                raise ValueError(f"{name} must be True or False, not {flag!r}")
-        if timeout is not None and _checks.finite("timeout", timeout) <= 0:
-            raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
         self.train = train
-        self.objective = objective
-        self.deterministic = deterministic
-        self.isolate = isolate
-        self.timeout = timeout
-        self.checks_score = check_score
+        self.isolate = _checks.flag("isolate", isolate)
+        self.timeout = _checks.seconds("timeout", timeout)
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[Any]:
         return [self._learn_one(trial) for trial in trials]
@@ -119,17 +150,11 @@ class Task(BaseTask):
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
         return PythonLearners(cast(type[Learner], self.train), seeds)
 
-    def judge(self, trial: Trial) -> float:
-        return float(self.objective(list(trial.scores)))
-
     def code(self) -> dict[str, str]:
         return super().code() | function_digest(self.train)
 
     def options(self) -> dict[str, Any]:
-        objective = _name(self.objective)
-        if OBJECTIVES.get(objective, self.objective) is not self.objective:
-            objective += "()"  # the user's function of that name, which a reader must not mistake
-        return {"train": _name(self.train), "objective": objective}
+        return {"train": _name(self.train)} | super().options()
 
 
 def _learn_by_steps(learner: Learner, trial: Trial) -> Learner:
