@@ -8,10 +8,10 @@ import textwrap
 import threading
 import time
 
-import psutil
 import pytest
 
 import rewardsmith as rs
+from tests.commands import has_ended, wait_until
 from tests.synthetic import planted_gain, synthetic, with_noise
 from tests.trainings import train_on_seeds
 
@@ -24,20 +24,6 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="it forks or sends si
 def trainings(train, seeds, workers=None, folder=None, **options):
     task = rs.Task(train, rewards=REWARDS, generations=1, **options)
     return train_on_seeds(task, {}, seeds, folder, workers=workers)
-
-
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def report_pid(trial):

@@ -184,7 +184,7 @@ class OnSlurm:
         """Do what a training needs next, and return its attempt once that is over."""
         file = self._folder / f"{tracked.name.removeprefix(self._prefix)}.json"
         outcome = _read(file)
-        if outcome and outcome.result:
+        if outcome and outcome.result and not outcome.result.timed_out:
             return outcome.attempt()
         same_folder = [x for x in queue if x.name.startswith(tracked.name.rpartition("-")[0] + "-")]
         if live := [each for each in same_folder if each.state not in ENDED]:
@@ -192,6 +192,7 @@ class OnSlurm:
             return None
         state = next((each.state for each in same_folder if each.id == tracked.id), None)
         if tracked.id is None or state == "PREEMPTED":
+            tracked.id = tracked.missed_at = None
             with self._patiently("sbatch"):
                 self._submit(tracked, file)
             return None
@@ -253,7 +254,7 @@ class OnSlurm:
             submitit.core.utils.FailedSubmissionError,
         ) as no:
             raise OSError(str(no)) from None
-        tracked.id, tracked.missed_at = job.job_id, None
+        tracked.id = job.job_id
         self._news_at = time.monotonic()
 
     def _queue(self) -> list[_Queued]:

@@ -78,6 +78,9 @@ class StudyFile:
             for kind in ("rewards", "settings"):  # one by one, so that an error has the name
                 for each, value in table[kind].items() if isinstance(table.get(kind), dict) else ():
                     convert(f"{kind}.{each}", value, float | Reward)
+            convert_all(
+                convert("slurm", table.get("slurm", {}), dict), keywords_of(Slurm), "slurm."
+            )
             values = convert_all(table, _task_keywords(name) | ours)
             # Any other key could be the name of one of the user's rewards.
             keys = ours if name in BUILT_IN else ("budget", "seed", "workers") * (name in EXTERNAL)

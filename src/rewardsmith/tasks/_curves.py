@@ -50,7 +50,7 @@ class Curve:
         either curve say nothing, as when all are 0, they divide this one's points instead.
         """
         steps = self._steps
-        if self._has_steps and beside._has_steps:
+        if beside._has_steps and (self._has_steps or len(steps) == 1):
             end = beside._steps[-1]
             length = (end - beside._steps[0]) * len(beside._steps) / (len(beside._steps) - 1)
         else:
