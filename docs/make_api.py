@@ -32,6 +32,8 @@ CHAPTERS = {
 INTERNAL = {
     "": "to_native from_native shape answer options extremes for_task score_scale check_names "
     "by_generation is_constant code",
+    "CommandTask": "restore keywords_in keywords declare needs_a_process on command shell_line "
+    "learn judge for_schedule split replay with_rewards",
     "GymNeat": "check config train",
     "GymSB3": "check train",
     "GymTask": "learn judge train_in_env check_copying begin",
@@ -42,11 +44,12 @@ INTERNAL = {
     "Result": "of",
     "Reward": "is_share reach answer_for rounded",
     "Run": "records bodies",
+    "Slurm": "for_sbatch",
     "Table": "period",
     "TabularWorld": "pair first expectation",
     "Task": "learn judge check_copying begin keywords scale for_smoke on sign needs_seed_check "
     "for_schedule offer declare spec trial record baseline needs_a_process",
-    "Trial": "signals reward_values failed situation follow branch record has_just_failed",
+    "Trial": "signals reward_values failed situation follow branch record earlier_dir has_just_failed",
     "World": "number_field",
     "WorldTask": "on learn judge train_in_world check_copying begin",
 }

@@ -35,6 +35,12 @@ def train(trial):
     return agent
 
 
+def my_training(rewards, seed):
+    agent = MyAgent(seed)
+    agent.learn(rewards)
+    return [agent.evaluate()]
+
+
 class Road(gymnasium.Env):
     """An environment that keeps its rewards in a `config`, and tells its speed."""
 
@@ -65,6 +71,7 @@ NAMES = {
     "agent": MyAgent(0),
     "my_rewards": MY_REWARDS,
     "train": train,
+    "my_training": my_training,
     "task": task,
     "make_env": Road,
     "balance": balance,
@@ -74,6 +81,7 @@ NAMES = {
 def write_files(folder):
     """Put in a folder the files that examples read without having made them."""
     shutil.copytree(ROOT / "examples", folder / "examples")
+    shutil.copy(ROOT / "examples/command/train.py", folder)
     shutil.copy(__file__, folder / "FILE.py")
     shutil.copy(ROOT / "examples/neat_python/xor.cfg", folder / "config-feedforward")
     small = dataclasses.replace(SKYLINE_NEAT, population=6)

@@ -70,7 +70,7 @@ def follow(page, chosen=slice(None)):
     """Run a page's Python and its `rewardsmith` commands, and save its files."""
     names = stand_ins.NAMES | {"__name__": "__main__"}
     listed = blocks(page)[chosen]
-    for language, text in listed:
+    for language, text in reversed(listed):  # the first of a kind is the one that is used
         if language in FILES:
             Path(FILES[language]).write_text(text, encoding="utf-8")
     for language, text in listed:
@@ -80,6 +80,9 @@ def follow(page, chosen=slice(None)):
             code = compile(text, page.name, "exec")
             if not NEEDS_A_CLUSTER.search(text):
                 exec(code, names)
+        elif language == "toml":
+            Path("any.toml").write_text(text, encoding="utf-8")
+            assert runs.StudyFile.load(Path("any.toml")).make_task()
         elif language == "csv":
             assert rs.Table.load(FILES[language]).rows
         elif language == "level":

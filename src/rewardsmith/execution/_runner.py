@@ -99,6 +99,8 @@ class Runner:
             if attempt.__cause__:  # its frames may hold the very memory that ran out
                 traceback.clear_frames(attempt.__cause__.__traceback__)
             return failure(self._task, job, attempt), attempt
+        if is_first and attempt.lack:
+            raise ValueError(f"{attempt.lack} ({job.situation()})")
         if is_first and attempt.timed_out:
             limit = (
                 f"timeout of {self._task.timeout} seconds" if self._task.timeout else "job's time"

@@ -156,6 +156,8 @@ class Study:
         result = None if failed else self._result_of(task, job, scores, terms, metrics)
         with self._turn() as (store, task):
             untold(store.run, name)
+            if result and result.lack and not any(store.run.bodies("trainings")):
+                raise ValueError(f"{result.lack} ({job.situation()})")
             if result := result or count_failure(store, task, job):
                 store.put(store.records_of([(job, result)]))
 

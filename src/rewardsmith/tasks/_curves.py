@@ -70,8 +70,13 @@ class Curve:
 
 
 class Curves(NamedTuple):
-    """A finished training, with a number or None for each generation. Its terms are unweighted."""
+    """A finished training, with a number or None for each generation. Its terms are unweighted.
+
+    Attributes:
+        lack: Says which term or metric its log should have had, if any.
+    """
 
     scores: list[float | None]
     terms: Mapping[str, list[float | None]]
     metrics: Mapping[str, list[float | None]]
+    lack: str = ""

@@ -85,6 +85,7 @@ class ExternalTask(OwnTask):
     def replay(self, trial: Trial, curves: Curves) -> None:
         """Report a finished training, as a learner would that read its rewards once."""
         trial.rewards  # noqa: B018 (the trial notes each reading)
+        trial.lack = curves.lack
         for at, score in enumerate(curves.scores):
             terms, metrics = (
                 {name: value for name, each in series.items() if (value := each[at]) is not None}

@@ -34,6 +34,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
         terms: The generations that logged any, each with a total or None for every reward.
         timed_out: Whether it failed by running out of time.
         error: The traceback, if it failed by raising an exception or by ending its process.
+        lack: Says which term or metric its log should have had. That stops a run only at first.
         read_once: Whether the learner missed at least half of the refreshes of what it was given.
         standings: In population-based training, the objective so far by which its place in the
             population was ranked at each stop. These, ``ticks`` and ``timed_out`` are that place's;
@@ -53,6 +54,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
     error: str = ""
     read_once: bool = False
     terms: list[tuple[int, list[float | None]]] = []
+    lack: str = ""
 
     @property
     def first_clear(self) -> int | None:
@@ -88,6 +90,7 @@ class Trial(Steering):
         self.generations = generations
         self.name = name
         self.ticks = 0
+        self.lack = ""
         self.scores: list[float | None] = []
         self.successes: list[float | None] = []
         self.terms: list[tuple[int, list[float | None]]] = []
@@ -254,6 +257,7 @@ class Trial(Steering):
             metrics=self._metrics,
             last_t=self._answers[-1],
             terms=self.terms,
+            lack=self.lack,
             read_once=objective is not None and self._was_read_once(),
         )
 

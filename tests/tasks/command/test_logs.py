@@ -67,9 +67,9 @@ TABLES = {
     "UTF-16": "win\tstep\n1\t1\n2\t2\n3\t3\n4\t4\n".encode("utf-16"),
     "a monitor's title": '#{"t_start": 1, "env": "a"}\nl, win\n0, 1\n0, 2\n0, 3\n0, 4\n',
     "NumPy's header": "# win,l\n1,0\n2,0\n3,0\n4,0\n",
-    "a torn number": "step,win\n1,1\n2,2\n3,3\n4,4\n5,5",
+    "a torn number": "step,win\n1,1.0\n2,2.0\n3,3.0\n4,4.0\n5,5",
     "a torn row": "step,win,loss\n1,1,0\n2,2,0\n3,3,0\n4,4,0\n5,5",
-    "no last line end": "win,loss\n1,0\n2,0\n3,0\n4,0",
+    "no last line end": "LOSS,WIN\n0,1\n0,2\n0,3\n0,4",
     "a restart": "step,win\n1,1\n2,2\n3,0.3,3\nwin,step\n3,3\n4,4\n",
     "printed objects": "win\nTrue\nnp.float64(2.0)\n\"tensor(3., device='cuda:0')\"\n[4]\n",
     "NaN as not measured": "win\nnan\n1\nnan\n2\nnan\n3\nnan\n4\nnan\n",
@@ -177,8 +177,11 @@ def test_a_missing_tag_is_named_with_the_nearest(tmp_path, log, keywords, neares
     write_events(tmp_path, [(tag, 1, 1) for tag in tags])
     (tmp_path / "a.csv").write_text(f"A title\n{','.join(tags)}\n1,1,1,1\n")
     (tmp_path / "a.jsonl").write_text(json.dumps(dict.fromkeys(tags, 1)))
-    with pytest.raises(ValueError, match=f"nearest that it has are '{nearest}'"):
-        read(tmp_path, log, **keywords)
+    try:
+        said = read(tmp_path, log, **keywords).lack
+    except ValueError as error:
+        said = str(error)
+    assert f"nearest that it has are '{nearest}'" in said
 
 
 @pytest.mark.parametrize(
@@ -193,6 +196,11 @@ def test_a_missing_tag_is_named_with_the_nearest(tmp_path, log, keywords, neares
 def test_a_log_that_could_be_misread_is_refused(tmp_path, text, said):
     with pytest.raises(ValueError, match=re.escape(said)):
         read_text(tmp_path, "a.csv", text)
+
+
+def test_a_whole_line_that_is_not_json_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="line 2 is not JSON"):
+        read_text(tmp_path, "a.jsonl", '{"win": 1}\n{"win": 2,}\n')
 
 
 def test_memory_does_not_grow_with_the_log(tmp_path):

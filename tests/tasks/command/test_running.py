@@ -35,6 +35,7 @@ def all_ended(folder):
     return all(map(has_ended, json.loads((folder / "pids").read_text())))
 
 
+@pytest.mark.heavy
 def test_the_example_is_tuned_from_its_study_file(tmp_path, command):
     shutil.copytree(ROOT / "examples/command", tmp_path / "cart")
     planned = json.loads(command("evolve", "cart/study.toml", "--dry-run", "--json").stdout)
@@ -93,6 +94,15 @@ def test_a_diverged_training_fails_at_once_and_a_later_missing_score_does_not_st
         (None, False),
         (None, True),
     ]
+
+
+def test_a_missing_term_stops_a_run_at_first_and_fails_no_later_training(tmp_path):
+    script = "print('score 1', 'total 2' * (seed == 1))"
+    task = command_task(tmp_path, script, terms={"a": r"total (\S+)"})
+    assert [each.objective for each in train_on_seeds(task, {}, [1, 2])] == [1, 1]
+    with pytest.raises(ValueError, match="no number for 'total"):
+        train_on_seeds(task, {}, [2, 1])
+    assert len(calls(tmp_path)) == 3
 
 
 def test_a_missing_tag_or_program_stops_the_run_after_one_training(tmp_path):
@@ -179,6 +189,7 @@ def test_an_edit_stops_a_run_that_is_under_way_and_then_its_resume(tmp_path):
     assert "edited after 5" in " ".join(rs.resume(tmp_path / "run", accept_edit=True).notes)
 
 
+@pytest.mark.heavy
 def test_a_runs_study_file_may_raise_the_timeout_but_not_change_the_command(tmp_path):
     slow = "time.sleep(0.5 * name.endswith('000000') + 60 * os.path.exists('slow'))"
     task, file = command_task(tmp_path, slow, LEARNS, timeout=0.2), tmp_path / "run/study.toml"

@@ -82,7 +82,7 @@ class Log:
         """Read the log under a folder, or else that very file, of a training on these rewards.
 
         Raises:
-            SetupError: There is no log, it cannot be read, or it lacks a tag.
+            SetupError: There is no log, it cannot be read, or it lacks the score.
         """
         files, terms = self._files(folder), self._term_tags(rewards)
         series = {
@@ -95,23 +95,23 @@ class Log:
             except (ValueError, OSError, csv.Error) as error:
                 raise SetupError(f"cannot read {file.name}: {error}") from None
         score = series[self._score]
-        if score.files and score.has_diverged:
-            curve = score.curve.by_generation(generations, score.curve)
-            return Curves([*curve[:-1], math.nan], {}, {})
+        if not score.files:
+            raise SetupError(self._lack(files, self._score))
+        for each in series.values():
+            self._check_one_training(each, folder)
+        scores = score.curve.by_generation(generations, score.curve)
+        if score.has_diverged:
+            return Curves([*scores[:-1], math.nan], {}, {})
 
         def curves(tags: Mapping[str, str]) -> dict[str, list[float | None]]:
             logged = {name: series[tag].curve for name, tag in tags.items()}
             return {name: x.by_generation(generations, score.curve) for name, x in logged.items()}
 
-        needed = [self._score, *self.metrics.values()]
+        needed = list(self.metrics.values())
         # A trainer need not log every term, so one that follows the pattern is enough.
         if not (isinstance(self._terms, str) and any(series[x].files for x in terms.values())):
-            needed += terms.values()
-        for tag in needed:
-            if not series[tag].files:
-                raise SetupError(f"the log has no number for {tag!r}{self._nearest(files, tag)}")
-        for each in series.values():
-            self._check_one_training(each, folder)
+            needed += [tag for name, tag in terms.items() if rewards[name]]
+        lack = next((self._lack(files, tag) for tag in needed if not series[tag].files), "")
         totals = curves(terms)
         if self._is_weighted:
             totals = {
@@ -119,8 +119,7 @@ class Log:
                 for name, each in totals.items()
                 if rewards[name]
             }
-        scores = score.curve.by_generation(generations, score.curve)
-        return Curves(scores, totals, curves(self.metrics))
+        return Curves(scores, totals, curves(self.metrics), lack)
 
     def _term_tags(self, rewards: Iterable[str]) -> Mapping[str, str]:
         if not isinstance(self._terms, str):
@@ -155,7 +154,7 @@ class Log:
         rows = table_rows(file, self._score, cells) if is_table else json_rows(file, cells)
         return row_points(rows, self._score, self._step)
 
-    def _nearest(self, files: Sequence[Path], tag: str) -> str:
+    def _lack(self, files: Sequence[Path], tag: str) -> str:
         names: list[str] = []
         for file in files:
             if self._format == "events":
@@ -164,7 +163,7 @@ class Log:
                 names += {x for _, row in islice(json_rows(file, None), N_NAMES_READ) for x in row}
             elif self._format == "table":
                 names += table_names(file)
-        return _among(tag, names)
+        return f"the log has no number for {tag!r}{_among(tag, names)}"
 
     def _check_one_training(self, series: "_Series", folder: Path) -> None:
         """Files in numbered or dated folders go on from each other. Others are other curves."""

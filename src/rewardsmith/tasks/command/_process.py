@@ -23,6 +23,7 @@ MARK = "REWARDSMITH_DIR"  # which every process of a training inherits, even one
 POLL_SECONDS = 0.2
 TERM_SECONDS = 0.3  # from asking processes to end until they are killed
 EXIT_SECONDS = 60.0  # from a command's word that it is done until it is ended
+CLOCK_SLACK_SECONDS = 60.0
 TAIL_BYTES = 16_000
 TAIL_LINES = 20
 LINE_WIDTH = 300
@@ -159,11 +160,15 @@ def _wait(
 
 def _processes(folder: Path, leader: int | None) -> set[psutil.Process]:
     """Return those that have the mark or are in the leader's session, and their descendants."""
-    found = set()
+    found: set[psutil.Process] = set()
+    # Reading a variable waits on its process, so those older than a leader's parent are spared.
+    oldest = psutil.Process().create_time() - CLOCK_SLACK_SECONDS if leader else 0
     for each in psutil.process_iter():
         with suppress(psutil.Error, OSError):
+            if each in found or each.create_time() < oldest:
+                continue
             session = os.getsid(each.pid) if hasattr(os, "getsid") else each.pid
-            if each not in found and (session == leader or each.environ().get(MARK) == str(folder)):
+            if session == leader or each.environ().get(MARK) == str(folder):
                 found |= {each, *each.children(recursive=True)}
     return found - {psutil.Process()}
 

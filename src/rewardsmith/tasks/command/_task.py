@@ -187,14 +187,15 @@ class CommandTask(ExternalTask):
     def read(self, folder: PathLike, rewards: Mapping[str, float] | None = None) -> Curves:
         """Return a finished training's ``scores``, unweighted ``terms`` and ``metrics``.
 
-        Each curve has a number or None for each generation. Nothing is run.
+        Each curve has a number or None for each generation. Nothing is run. ``lack`` names a term
+        or metric that the log does not have, if any.
 
         Args:
             folder: The training's folder, or the log itself.
             rewards: Those that it trained on, where they were not the hand-tuned ones.
 
         Raises:
-            ValueError: There is no log, it cannot be read, or it lacks a tag.
+            ValueError: There is no log, it cannot be read, or it lacks the score.
         """
         if not Path(folder).exists():
             raise ValueError(f"there is no folder {folder}")

@@ -64,7 +64,7 @@ def table_rows(path: Path, score: str, tags: Collection[str]) -> Iterator[Row]:
     """The header is the row that names the score. It may follow a title, and come again."""
     lines = lines_of(path)
     n_titles, header, delimiter = next(
-        (each for each in _headers(lines) if score in each[1]), (0, [], ",")
+        (each for each in _headers(lines) if _columns(each[1], [score])), (0, [], ",")
     )
     is_whole = True
 
@@ -75,16 +75,17 @@ def table_rows(path: Path, score: str, tags: Collection[str]) -> Iterator[Row]:
             yield line
 
     reader = csv.reader(followed(), delimiter=delimiter, skipinitialspace=True)
-    columns, has_rows = _columns(header, tags), False
+    columns, above = _columns(header, tags), ""
+    title = header[columns[score]] if header else ""
     for cells in reader if header else ():
-        if not is_whole and has_rows:
-            del cells[-1:]  # which may be the first digits of a number
-        if score in map(str.strip, cells):
+        if not is_whole and cells and (len(cells) < len(header) or _is_cut(cells[-1], above)):
+            cells.pop()
+        if title in map(str.strip, cells):
             header = _names(cells)
             columns = _columns(header, tags)
         # A row that is too long began as a torn one.
         elif cells and not (cells[0].startswith("#") or any(cells[len(header) :])):
-            has_rows = True
+            above = cells[-1] or above
             row = {tag: cells[at] for tag, at in columns.items() if at < len(cells)}
             yield n_titles + reader.line_num, row
 
@@ -108,10 +109,20 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _columns(header: list[str], tags: Collection[str]) -> dict[str, int]:
-    for name in tags:
-        if header.count(name) > 1:
-            raise ValueError(f"two columns are named {name}")
-    return {name: at for at, name in enumerate(header) if name in tags}
+    columns = {}
+    for tag in tags:
+        same = [at for at, name in enumerate(header) if name == tag]
+        same = same or [at for at, name in enumerate(header) if name.lower() == tag.lower()]
+        if len(same) > 1:
+            raise ValueError(f"two columns are named {tag}")
+        if same:
+            columns[tag] = same[0]
+    return columns
+
+
+def _is_cut(last: str, before: str) -> bool:
+    """Whether the number with which a file breaks off may be only the first digits of one."""
+    return len(last) < len(before) or last.endswith((".", "e", "E", "-", "+"))
 
 
 def json_rows(path: Path, tags: Collection[str] | None) -> Iterator[Row]:
@@ -127,15 +138,18 @@ def json_rows(path: Path, tags: Collection[str] | None) -> Iterator[Row]:
 
 def _json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     texts: Iterable[str] = lines_of(path)
-    if path.suffix.lower() == ".json":
-        with suppress(ValueError, RecursionError):
-            json.loads(whole := _files.read_text(path, MAX_WHOLE_JSON))
-            texts = [whole]
+    with suppress(ValueError, RecursionError):
+        json.loads(whole := _files.read_text(path, MAX_WHOLE_JSON))
+        texts = [whole]
     for line, text in enumerate(texts, 1):
-        with suppress(ValueError, RecursionError):  # a torn line, or one that is not a record
+        try:
             found = json.loads(text)
-            records = found if isinstance(found, list) else [found]
-            yield from ((line, each) for each in records if isinstance(each, dict))
+        except (ValueError, RecursionError) as error:
+            if text.startswith("{") and text.count("{") == text.count("}"):
+                raise ValueError(f"line {line} is not JSON: {error}") from None
+            continue  # it is torn, or no record
+        records = found if isinstance(found, list) else [found]
+        yield from ((line, each) for each in records if isinstance(each, dict))
 
 
 def _flattened(record: Mapping[str, Any], prefix: str) -> Iterable[tuple[str, Any]]:
@@ -150,12 +164,13 @@ def _flattened(record: Mapping[str, Any], prefix: str) -> Iterable[tuple[str, An
 def printed_points(path: Path, patterns: Collection[str]) -> Iterator[Point]:
     """Yield what the one group of each pattern catches. Printed lines have no steps."""
     compiled = {each: re.compile(each) for each in patterns}
-    seen = set()
+    before = dict.fromkeys(patterns, "")
     for line, text in enumerate(lines_of(path), 1):
         plain = COLOURS.sub("", text) if "\x1b" in text else text
         for tag, pattern in compiled.items():
             for found in pattern.finditer(plain) if pattern.search(plain) else ():
-                is_torn = found.end(1) == len(plain) and tag in seen and not plain.endswith("\n")
-                if not is_torn and (value := number(found[1], tag, line)) is not None:
-                    seen.add(tag)
+                if found.end(1) == len(plain) and _is_cut(found[1], before[tag]):
+                    continue
+                if (value := number(found[1], tag, line)) is not None:
+                    before[tag] = found[1]
                     yield tag, 0, value
