@@ -10,7 +10,8 @@ from rewardsmith import _files
 from rewardsmith.envs import BUILT_IN, Section
 from rewardsmith.runs import STUDY
 from rewardsmith.schedules import Controller
-from rewardsmith.tasks import TaskSpec
+from rewardsmith.tasks import ExternalTask, TaskSpec
+from rewardsmith.tasks.command import CommandTask
 
 from . import _charts, _words
 from ._tables import Row
@@ -46,8 +47,7 @@ def render(report: "Report") -> str:
         else None,
         search=result.search if result else report.settings.search,
         kind=result and type(result.controller).__name__.lower(),
-        # A command's arguments and variables may hold secrets.
-        study="" if report.settings.task.kind == "command" else _study(report.path / STUDY),
+        study=_study(report.path / STUDY, report.settings.task.kind),
         is_built_in=report.settings.task.kind in BUILT_IN,
     )
 
@@ -82,9 +82,9 @@ def _network(controller: Controller) -> Markup | None:
     return Markup(genome.to_svg(inputs, names))
 
 
-def _study(file: Path) -> str | None:
-    """Return the text of the run's settings, which is empty if a level makes it too long."""
-    if file.is_symlink() or not file.is_file():
+def _study(file: Path, kind: str) -> str | None:
+    """Return the text of the run's settings, which is empty if it is long or may hold secrets."""
+    if kind == ExternalTask.kind or file.is_symlink() or not file.is_file():
         return None
-    is_short = file.stat().st_size <= MAX_STUDY_BYTES
-    return _words.without_folders(_files.read_text(file, errors="replace")) if is_short else ""
+    is_shown = file.stat().st_size <= MAX_STUDY_BYTES and kind != CommandTask.kind
+    return _words.without_folders(_files.read_text(file, errors="replace")) if is_shown else ""

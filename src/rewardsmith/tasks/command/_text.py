@@ -109,7 +109,7 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _columns(header: list[str], tags: Collection[str]) -> dict[str, int]:
-    columns = {}
+    columns: dict[str, int] = {}
     for tag in tags:
         same = [at for at, name in enumerate(header) if name == tag]
         same = same or [at for at, name in enumerate(header) if name.lower() == tag.lower()]
