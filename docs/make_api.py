@@ -33,7 +33,8 @@ INTERNAL = {
     "": "to_native from_native shape answer options extremes for_task score_scale check_names "
     "by_generation is_constant code",
     "CommandTask": "restore keywords_in keywords declare needs_a_process on command shell_line "
-    "learn judge for_schedule split replay with_rewards",
+    "job_line learn judge for_schedule split replay with_rewards spec record offer trial scale "
+    "for_smoke sign needs_seed_check baseline begin check_copying",
     "GymNeat": "check config train",
     "GymSB3": "check train",
     "GymTask": "learn judge train_in_env check_copying begin",
@@ -49,7 +50,8 @@ INTERNAL = {
     "TabularWorld": "pair first expectation",
     "Task": "learn judge check_copying begin keywords scale for_smoke on sign needs_seed_check "
     "for_schedule offer declare spec trial record baseline needs_a_process",
-    "Trial": "signals reward_values failed situation follow branch record earlier_dir has_just_failed",
+    "Trial": "signals reward_values failed situation follow branch record has_just_failed "
+    "earlier_dir",
     "World": "number_field",
     "WorldTask": "on learn judge train_in_world check_copying begin",
 }

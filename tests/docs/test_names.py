@@ -10,7 +10,7 @@ from rewardsmith.cli import app
 from tests.docs.pages import ROOT, blocks, commands, each_page, spans
 
 COMMAND = typer.main.get_command(app)
-OTHER_PROGRAMS_OPTIONS = {"--hypothesis-profile"}
+OTHER_PROGRAMS_OPTIONS = {"--hypothesis-profile", "--eval-env-kwargs"}
 
 
 def options_of(command):

@@ -3,6 +3,7 @@
 import json
 import math
 import multiprocessing
+import os
 import pickle
 import random
 import subprocess
@@ -201,9 +202,12 @@ def test_a_pinned_seed_and_a_shaped_score_are_refused(tmp_path, scores, said):
 
 
 def test_a_commands_jobs_are_read_from_their_logs_until_its_script_is_edited(tmp_path):
-    study = rs.Study(tmp_path / "run", task=command_task(tmp_path, LEARNS), budget=20)
+    task = command_task(tmp_path, LEARNS, "sys.exit('CRASH' in os.environ)")
+    study = rs.Study(tmp_path / "run", task=task, budget=20)
     job = study.ask()
-    subprocess.run(["sh", "-c", job.command], check=True)
+    subprocess.run(["sh", "-c", job.command], env={"CRASH": "1", "PATH": os.defpath})
+    with pytest.raises(ValueError, match="has failed, or has not ended"):
+        study.tell(job)
     study.ask(again=job.name)
     with pytest.raises(ValueError, match=r"no command\.log"):
         study.tell(job)

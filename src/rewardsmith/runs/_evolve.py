@@ -3,32 +3,20 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, overload
+from typing import Literal, overload
 
-from msgspec import structs
-
-from rewardsmith import _checks
 from rewardsmith._files import PathLike
 from rewardsmith.execution import ExecutionOptions, Slurm
 from rewardsmith.search import (
     DEFAULT_SEARCH,
-    MAX_BUDGET,
-    MIN_BUDGET,
-    SEARCHES,
-    SMOKE,
-    SMOKE_PLAN,
     Observer,
     Plan,
-    Stage,
 )
 from rewardsmith.tasks import BaseTask
 
-from ._format import Settings
+from ._planning import plan_run
 from ._result import Result
 from ._start import start
-from ._study_file import StudyFile
-
-SMOKE_PILOT_SEEDS = 3
 
 
 @overload
@@ -93,51 +81,8 @@ def evolve(
             stay in ``out``.
     """
     options = ExecutionOptions(workers, device, cluster, executor)
-    task, settings, stage, study = prepare(task, seed, preset, budget, search)
+    task, settings, stage, study = plan_run(task, seed, preset, budget, search)
     if dry_run:
         return stage.plan
     study = replace(study, workers=workers and int(workers), slurm=options.slurm)
     return start(options.place(task), settings, stage, options, observers, out, study)
-
-
-class Prepared(NamedTuple):
-    task: BaseTask
-    settings: Settings
-    stage: Stage
-    study: StudyFile
-
-
-def prepare(
-    task: BaseTask,
-    seed: int = 7,
-    preset: str | None = None,
-    budget: int | None = None,
-    search: str = DEFAULT_SEARCH,
-) -> Prepared:
-    """Check all that decides a run's bytes. A ``Study`` takes each of these keywords too."""
-    if not isinstance(task, BaseTask):
-        raise ValueError(f"task must be a Task or a built-in one such as skyline(), not {task!r}")
-    if all(reward.is_fixed for reward in task.rewards.values()):
-        raise ValueError("no reward can move: each is a plain 0 or has low == high")
-    seed = _checks.seed(seed)
-    preset = _checks.choice("preset", "quick" if preset is None else preset, [SMOKE, *task.presets])
-    stage = _first_stage(task, preset, budget, search)
-    size: dict[str, Any] = {"preset": preset} if budget is None else {"budget": stage.budget}
-    study = StudyFile.of(task, seed=seed, search=search, **size)
-    task = task.for_smoke() if preset == SMOKE else task
-    settings = Settings.of(task, seed, size.get("preset"), search=stage.plan.search)
-    return Prepared(task, settings, stage, study)
-
-
-def _first_stage(task: BaseTask, preset: str, budget: int | None, search: str) -> Stage:
-    kind = SEARCHES[_checks.choice("search", search, SEARCHES)]
-    if preset != SMOKE:
-        total = task.presets[preset] if budget is None else budget
-        total = _checks.whole("budget", total, MIN_BUDGET, MAX_BUDGET)
-        return Stage(total, kind.plan(task, total))
-    if budget is not None:
-        raise ValueError("the smoke preset has a fixed size, so it takes no budget")
-    kind.plan(task, MIN_BUDGET)  # refuses a task that the search cannot work on
-    pilots = SMOKE_PILOT_SEEDS * (task.scale(0) is None)
-    plan = structs.replace(SMOKE_PLAN, search=kind.name, pilot_seeds=pilots)
-    return Stage(plan.trainings, plan)

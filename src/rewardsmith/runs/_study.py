@@ -19,11 +19,11 @@ from rewardsmith.tasks.command import CommandTask
 
 from ._database import DATABASE
 from ._disk_store import DiskStore
-from ._evolve import prepare
 from ._folder import TRIALS, created, locked
 from ._handouts import count_failure, hand_out, next_free, pending, untold, wall_seconds
 from ._keywords import keywords_of
 from ._loop import experiment_of
+from ._planning import plan_run
 from ._reader import Run
 from ._result import Result
 from ._resume import edit_of, extension_of, task_of
@@ -33,7 +33,7 @@ from ._told import Named, Numbers, curves_of
 WAIT_SECONDS = 600  # for other processes' turns
 NAMES_SHOWN = 5
 TASK_KEYWORDS = [*keywords_of(ExternalTask)]
-RUN_KEYWORDS = [*keywords_of(prepare)][1:]
+RUN_DEFAULTS = StudyFile().search_keywords()
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,9 @@ class Study:
         self._n_stages = 0
         self._observers: list[Observer] = []
         given = {key: x for key, x in (keywords | {"rewards": rewards}).items() if x is not None}
-        of_the_run = {key: given.pop(key) for key in RUN_KEYWORDS if key in given}
+        of_the_run = {key: given.pop(key) for key in RUN_DEFAULTS if key in given}
         for key in given:
-            _checks.choice("keyword", key, [*RUN_KEYWORDS, *TASK_KEYWORDS])
+            _checks.choice("keyword", key, [*RUN_DEFAULTS, *TASK_KEYWORDS])
         if task is not None and (given or not isinstance(task, ExternalTask)):
             raise ValueError("give a study either rewards and their keywords, or a CommandTask")
         if not (self.path / DATABASE).exists() and self._create(task, given, of_the_run):
@@ -209,11 +209,9 @@ class Study:
         """Make the run, unless another process is first."""
         if task is None and "rewards" not in of_the_task:
             raise ValueError(f"there is no study in {self.path}. To start one, give its rewards")
-        prepared = prepare(task or ExternalTask(**of_the_task), **of_the_run)
+        planned = plan_run(task or ExternalTask(**of_the_task), **RUN_DEFAULTS | of_the_run)
         try:
-            with created(
-                self.path, prepared.settings, prepared.stage, prepared.study, WAIT_SECONDS
-            ):
+            with created(self.path, planned.settings, planned.stage, planned.study, WAIT_SECONDS):
                 return True
         except ValueError:
             if (self.path / DATABASE).exists():
@@ -231,15 +229,20 @@ class Study:
                 keywords |= {"rewards": stored.rewards} | of_the_task
                 task = type(stored)(**keywords)
             run.settings.check_task(task or stored)
-        began = StudyFile.load(self.path / STUDY) if of_the_run else None
-        for key, value in of_the_run.items():
-            if value != getattr(began, key) and not (key == "budget" and value in budgets):
-                was = budgets[-1] if key == "budget" else getattr(began, key)
-                raise ValueError(
-                    f"the study in {self.path} has {key} {was!r}, not {value!r}: "
-                    + ("extend it" if key == "budget" else "change that back")
-                    + ", or choose another folder"
-                )
+        if not of_the_run:
+            return
+        began = StudyFile.load(self.path / STUDY).search_keywords()
+        if of_the_run.get("budget") in budgets:  # of its first part, or of an extension
+            of_the_run = of_the_run | {"budget": began["budget"]}
+        asked = plan_run(stored, **began | of_the_run).study.search_keywords()
+        for key in (key for key in of_the_run if asked[key] != began[key]):
+            was, remedy = (
+                (budgets[-1], "extend it") if key == "budget" else (began[key], "keep that")
+            )
+            raise ValueError(
+                f"the study in {self.path} has {key} {was!r}, not {of_the_run[key]!r}: {remedy}, "
+                "or choose another folder"
+            )
 
     @contextmanager
     def _turn(self) -> Iterator[tuple[DiskStore, ExternalTask]]:
@@ -275,7 +278,7 @@ class Study:
         if not isinstance(task, CommandTask):
             return StudyJob(*known)
         folder = self.path / TRIALS / job.name
-        line = task.shell_line(trial.rewards | trial.settings, job.seed, folder)
+        line = task.job_line(trial.rewards | trial.settings, job.seed, folder)
         return StudyJob(*known, line, folder)
 
     def _result_of(
@@ -302,7 +305,7 @@ def first_command(task: BaseTask, folder: Path, **keywords: Any) -> str | None:
     """Return a shell's line for a run's first training, into ``folder``, if it has a command."""
     if not isinstance(task, CommandTask):
         return None
-    _, settings, stage, _ = prepare(task, **keywords)
+    _, settings, stage, _ = plan_run(task, **keywords)
     round = experiment_of(task, settings, [stage]).ask()
     assert round is not None
     trial = task.trial(round.jobs[0].schedule, round.jobs[0].seed)

@@ -26,6 +26,8 @@ from ._keywords import Keywords, convert, convert_all, keywords_of
 STUDY = "study.toml"
 COMMAND = CommandTask.kind
 NO_SOURCE = "FILE.py:NAME"
+NOT_OF_THE_SEARCH = {"task", "rewards", "settings", "options", "extensions", "out"}
+NOT_OF_THE_SEARCH |= {"workers", "device", "cluster", "slurm"}
 HEADING = "# This run's settings. To repeat it: rewardsmith evolve study.toml\n"
 NO_SOURCE_HEADING = "# Its task was made in Python: say where it is, below or with --task.\n"
 
@@ -124,7 +126,8 @@ class StudyFile:
 
     def search_keywords(self) -> dict[str, Any]:
         """Return the keywords of ``evolve`` that decide a run's bytes."""
-        return {key: getattr(self, key) for key in ("seed", "preset", "budget", "search")}
+        keys = (each.name for each in fields(self))
+        return {key: getattr(self, key) for key in keys if key not in NOT_OF_THE_SEARCH}
 
     def to_bytes(self) -> bytes:
         table = {each.name: getattr(self, each.name) or None for each in fields(self)}

@@ -58,7 +58,8 @@ def test_no_shell_sees_the_arguments_and_the_line_to_paste_gives_the_same(tmp_pa
         score=r"score (\d)",
     )
     rs.train(task, seed=5, out=tmp_path)
-    subprocess.run(["sh", "-c", task.shell_line({}, 5, tmp_path / "by hand")], check=True)
+    (tmp_path / "by hand").mkdir()
+    subprocess.run(["sh", "-c", task.job_line({}, 5, tmp_path / "by hand")], check=True)
     for folder in ("train-5", "by hand"):
         printed = (tmp_path / folder / "command.log").read_text()
         assert printed == f"score 1 {[f'--{name}=1.0', '*']} `seed` 5 {tmp_path}\n"

@@ -24,6 +24,7 @@ from ._log import Log, compiled
 from ._template import Command, Template, filled, word_of, words_of
 
 FINISHED = ".finished"  # in a training's folder: what its command finished with
+UNFINISHED = ".unfinished"  # there, until a command that the user launched has ended well
 VISIBLE_GPUS = "CUDA_VISIBLE_DEVICES"
 
 
@@ -167,6 +168,7 @@ class CommandTask(ExternalTask):
         return placed
 
     def as_arguments(self, values: Mapping[str, float]) -> list[str]:
+        """Return the arguments that set these values; a variable that does comes as NAME=VALUE."""
         return list(self._template.carrying(values, *self.split(values)))
 
     def command(self, values: Mapping[str, float], seed: int, folder: Path) -> Command:
@@ -179,10 +181,14 @@ class CommandTask(ExternalTask):
         return command
 
     def shell_line(self, values: Mapping[str, float], seed: int, folder: Path) -> str:
-        """Return that command for a POSIX shell, so that ``read`` will find its log."""
-        line = f"mkdir -p {shlex.quote(str(folder))} && {self.command(values, seed, folder)}"
-        output = f" > {shlex.quote(str(folder / _process.OUTPUT))} 2>&1"
-        return line + output * self._log.is_output
+        """Return that command for a POSIX shell, with a folder for its log."""
+        return f"mkdir -p {shlex.quote(str(folder))} && {self.command(values, seed, folder)}"
+
+    def job_line(self, values: Mapping[str, float], seed: int, folder: Path) -> str:
+        """Return a line that leaves what ``read`` needs in a folder that is already there."""
+        output, mark = (shlex.quote(str(folder / x)) for x in (_process.OUTPUT, UNFINISHED))
+        line = str(self.command(values, seed, folder)) + f" > {output} 2>&1" * self._log.is_output
+        return line if self._done else f"touch {mark} && {line} && rm -f {mark}"
 
     def read(self, folder: PathLike, rewards: Mapping[str, float] | None = None) -> Curves:
         """Return a finished training's ``scores``, unweighted ``terms`` and ``metrics``.
@@ -199,6 +205,8 @@ class CommandTask(ExternalTask):
         """
         if not Path(folder).exists():
             raise ValueError(f"there is no folder {folder}")
+        if Path(folder, UNFINISHED).exists():
+            raise ValueError(f"the command that trains in {folder} has failed, or has not ended")
         return self._log.read(Path(folder), self.split(rewards or {})[0], self.generations)
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[Curves]:
