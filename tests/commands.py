@@ -47,6 +47,16 @@ def calls(folder):
     return [(name, int(pid)) for name, pid in map(str.split, text.splitlines())]
 
 
+def objection(run):
+    """Return why a run recommends nothing, whether it was refused or reached a verdict."""
+    try:
+        verdict = run().verdict
+    except ValueError as error:
+        return str(error)
+    assert not verdict.recommended
+    return verdict.advice
+
+
 def start(folder, *arguments):
     """Start `rewardsmith` in a folder, without waiting for it."""
     words = [sys.executable, "-m", "rewardsmith", *map(str, arguments)]

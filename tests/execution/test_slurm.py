@@ -37,28 +37,28 @@ def queued():
 @pytest.mark.usefixtures("cluster")
 def test_a_run_outlives_a_killed_driver_and_ctrl_c_cancels_its_jobs(tmp_path, command):
     asks = (
-        'partition = "spare"\ntime = "0:09:00"\ngpus = 1\nmemory = "200M"\noptions.comment = "a b"'
+        'partition = "spare"\ntime = "0:09:00"\ngpus = 2\nmemory = "200M"\noptions.comment = "a b"'
     )
     study = write_study(tmp_path, WAITS, LEARNS, above=f"[slurm]\n{asks}")
     (tmp_path / "hold").touch()
     with start(tmp_path, "evolve", study, "--cluster", "slurm", "--out", "run") as driver:
-        wait_until(lambda: len(calls(tmp_path)) == 2 and len(queued()) > 2)
+        wait_until(lambda: len(calls(tmp_path)) == 1 and len(queued()) > 1)
         shown = slurm("scontrol", "show", "job", queued()[0])
         driver.send_signal(signal.SIGINT)
         assert "resume run --cluster slurm" in driver.stderr.read()
-    for asked in ("Partition=spare", "TimeLimit=00:09:00", "gpu:1", "Node=200M", "Comment=a b"):
+    for asked in ("Partition=spare", "TimeLimit=00:09:00", "gpu:2", "Node=200M", "Comment=a b"):
         assert asked in shown
     wait_until(lambda: not queued() and all(has_ended(pid) for _, pid in calls(tmp_path)))
 
     (tmp_path / "calls").unlink()
     file = tmp_path / "run/study.toml"
-    file.write_text(file.read_text().replace("gpus = 1\n", ""))
+    file.write_text(file.read_text().replace("gpus = 2\n", ""))
     with start(tmp_path, "resume", "run", "--cluster", "slurm") as driver:
-        wait_until(lambda: len(calls(tmp_path)) > 2)
+        wait_until(lambda: len(calls(tmp_path)) > 1)
         driver.kill()
-    n_running = len(queued())
-    (tmp_path / f"free-{calls(tmp_path)[0][0]}").touch()
-    wait_until(lambda: len(queued()) < n_running)
+    name, pid = min(calls(tmp_path))
+    (tmp_path / f"free-{name}").touch()
+    wait_until(lambda: has_ended(pid) and any(file.parent.glob("trials/slurm/*.json")))
     with start(tmp_path, "resume", "run") as driver:
         wait_until(lambda: records(tmp_path / "run")["trainings"])
         (tmp_path / "hold").unlink()

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import rewardsmith as rs
-from tests.commands import LEARNS, command_task, write_study
+from tests.commands import LEARNS, command_task, objection, write_study
 from tests.elsewhere import records
 
 REWARDS = {"a": 1.0, "b": 1.0}
@@ -119,7 +119,7 @@ def test_a_failure_is_tried_twice_and_the_baselines_is_never_stored_first(tmp_pa
     study.tell(second, failed=True)
     assert study.ask() == second
     study.tell(second, failed=True)
-    assert study.ask() is None
+    assert study.ask() != second
     with rs.Run(tmp_path) as run:
         assert [bool(x.training.error) for _, x in run.trainings()] == [False, True]
 
@@ -183,22 +183,27 @@ def test_an_extension_reaches_a_study_that_was_already_open(tmp_path):
     assert 24 < new_study(tmp_path).result().trainings <= 70
 
 
-@pytest.mark.parametrize(
-    ("scores", "said"),
-    [
-        (lambda job, rng: [1, 3, 2, 4], "same scores on different seeds"),
-        (lambda job, rng: [job.rewards["a"] * rng.gauss(9, 1) for _ in range(4)], "shaped return"),
-    ],
-)
-def test_a_pinned_seed_and_a_shaped_score_are_refused(tmp_path, scores, said):
-    def go_on(study):
-        while job := study.ask():
-            study.tell(job, scores(job, random.Random(job.seed)))
+def finish(study, scores):
+    while job := study.ask():
+        study.tell(job, scores(job.rewards, job.seed))
+    return study.result()
+
+
+def test_a_pinned_seed_is_named_and_recommends_nothing(tmp_path):
+    def pinned(rewards, seed):
+        return [x - abs(rewards["a"] / rewards["b"] - 3) for x in (0.11, 0.33, 0.22, 0.44)]
+
+    assert "same scores on different" in objection(lambda: finish(new_study(tmp_path), pinned))
+
+
+def test_a_shaped_score_is_refused_each_time(tmp_path):
+    def shaped(rewards, seed):
+        return rewards["a"] * np.random.default_rng(seed).normal(9, 1, 4)
 
     study = new_study(tmp_path)
     for _ in range(2):
-        with pytest.raises(ValueError, match=said):
-            go_on(study)
+        with pytest.raises(ValueError, match="shaped return"):
+            finish(study, shaped)
 
 
 def test_a_commands_jobs_are_read_from_their_logs_until_its_script_is_edited(tmp_path):

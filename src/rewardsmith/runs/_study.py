@@ -235,7 +235,7 @@ class Study:
         if of_the_run.get("budget") in budgets:  # of its first part, or of an extension
             of_the_run = of_the_run | {"budget": began["budget"]}
         asked = plan_run(stored, **began | of_the_run).study.search_keywords()
-        for key in (key for key in of_the_run if asked[key] != began[key]):
+        for key in (key for key in of_the_run if (asked[key] or None) != (began[key] or None)):
             was, remedy = (
                 (budgets[-1], "extend it") if key == "budget" else (began[key], "keep that")
             )

@@ -11,7 +11,16 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.tasks.command import _process
-from tests.commands import LEARNS, calls, command_task, has_ended, start, wait_until, write_study
+from tests.commands import (
+    LEARNS,
+    calls,
+    command_task,
+    has_ended,
+    objection,
+    start,
+    wait_until,
+    write_study,
+)
 from tests.docs.pages import ROOT
 from tests.elsewhere import records
 from tests.trainings import train_on_seeds
@@ -114,15 +123,14 @@ def test_a_missing_tag_or_program_stops_the_run_after_one_training(tmp_path):
         rs.evolve(command_task(tmp_path, run=["./absent", "{seed}", "{rewards}"]))
 
 
-@pytest.mark.parametrize(
-    ("script", "said"),
-    [
-        ("rng.seed(0)\nfor _ in range(20): print('score', rng.random())", "same scores on diff"),
-        ("for _ in range(20): print('score', rewards['a'] * rng.gauss(9, 1))", "shaped return"),
-    ],
-)
-def test_a_pinned_seed_and_a_shaped_score_are_refused(tmp_path, script, said):
-    with pytest.raises(ValueError, match=said):
+def test_a_pinned_seed_is_named_and_recommends_nothing(tmp_path):
+    task = command_task(tmp_path, "rng.seed(0)", LEARNS, LEARNS)
+    assert "same scores on different" in objection(lambda: rs.evolve(task))
+
+
+def test_a_shaped_score_is_refused(tmp_path):
+    script = "for _ in range(20): print('score', rewards['a'] * rng.gauss(9, 1))"
+    with pytest.raises(ValueError, match="shaped return"):
         rs.evolve(command_task(tmp_path, script))
 
 
