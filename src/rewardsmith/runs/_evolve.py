@@ -6,14 +6,17 @@ from dataclasses import replace
 from typing import Literal, overload
 
 from rewardsmith._files import PathLike
-from rewardsmith.execution import ExecutionOptions
-from rewardsmith.search import AUTO, Observer, Plan
+from rewardsmith.execution import ExecutionOptions, Slurm, Slurm
+from rewardsmith.search import (
+    DEFAULT_SEARCH,
+    Observer,
+    Plan,
+)
 from rewardsmith.tasks import BaseTask
 
 from ._planning import plan_run
 from ._result import Result
 from ._start import start
-from ._warm_start import WarmStart
 
 
 @overload
@@ -28,7 +31,7 @@ def evolve(
     warm_start: WarmStart = ...,
     workers: int | None = ...,
     device: str = ...,
-    cluster: str | None = ...,
+    cluster: str | Slurm | None = ...,
     executor: Executor | None = ...,
     out: PathLike | None = ...,
     observers: Sequence[Observer] = ...,
@@ -56,7 +59,7 @@ def evolve(
     warm_start: WarmStart = None,
     workers: int | None = None,
     device: str = "cpu",
-    cluster: str | None = None,
+    cluster: str | Slurm | None = None,
     executor: Executor | None = None,
     out: PathLike | None = None,
     observers: Sequence[Observer] = (),
@@ -74,7 +77,7 @@ def evolve(
         warm_start: The folders of earlier runs, whose trainings guide the search.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
-        cluster: The address of a Ray cluster to train on.
+        cluster: The address of a Ray cluster to train on, ``"slurm"``, or a ``Slurm``.
         executor: Any ``concurrent.futures.Executor`` to train on. It is left open.
         out: A folder to keep the run in. Without one, nothing is written.
         observers: Told of each step, to show progress.
@@ -86,9 +89,8 @@ def evolve(
             stay in ``out``.
     """
     options = ExecutionOptions(workers, device, cluster, executor)
-    planned = plan_run(task, seed, preset, budget, search, width, warm_start)
+    task, settings, stage, study = plan_run(task, seed, preset, budget, search)
     if dry_run:
-        return planned.stage.plan
-    study = replace(planned.study, workers=workers and int(workers))
-    placed = options.place(planned.task)
-    return start(placed, planned.settings, planned.stage, options, observers, out, study)
+        return stage.plan
+    study = replace(study, workers=workers and int(workers), slurm=options.slurm)
+    return start(options.place(task), settings, stage, options, observers, out, study)

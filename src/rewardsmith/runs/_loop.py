@@ -11,6 +11,12 @@ from ._format import Settings
 from ._store import Store
 
 
+def experiment_of(
+    task: BaseTask, settings: Settings, stages: Sequence[Stage], observers: Sequence[Observer] = ()
+) -> Experiment:
+    return Experiment(task, settings.seed, stages, observers, settings.given)
+
+
 def run_experiment(
     task: BaseTask,
     settings: Settings,

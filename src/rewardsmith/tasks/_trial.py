@@ -35,6 +35,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
         guards: The late mean of each metric that is a guard.
         timed_out: Whether it failed by running out of time.
         error: The traceback, if it failed by raising an exception or by ending its process.
+        lack: Says which term or metric its log should have had. That stops a run only at first.
         read_once: Whether the learner missed at least half of the refreshes of what it was given.
         standings: In population-based training, the objective so far by which its place in the
             population was ranked at each stop. These, ``ticks`` and ``timed_out`` are that place's;
@@ -55,6 +56,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
     read_once: bool = False
     terms: list[tuple[int, list[float | None]]] = []
     guards: dict[str, float] = {}
+    lack: str = ""
 
     @property
     def first_clear(self) -> int | None:
@@ -90,6 +92,7 @@ class Trial(Steering):
         self.generations = generations
         self.name = name
         self.ticks = 0
+        self.lack = ""
         self.scores: list[float | None] = []
         self.successes: list[float | None] = []
         self.terms: list[tuple[int, list[float | None]]] = []
@@ -124,11 +127,17 @@ class Trial(Steering):
             self._scratch = tempfile.TemporaryDirectory(prefix=f"rewardsmith-{self.name}-")
             return Path(self._scratch.name)
         path = self._folder / self.name
-        if path.exists():  # from an attempt that was cut short, whose checkpoints would mislead
+        if self.earlier_dir:  # from an attempt that was cut short, whose checkpoints would mislead
             spares = (path.with_name(f"{self.name}.attempt{number}") for number in count(1))
             path.rename(next(spare for spare in spares if not spare.exists()))
         path.mkdir(parents=True)
         return path
+
+    @property
+    def earlier_dir(self) -> Path | None:
+        """What another attempt at this training left, until ``dir`` moves it aside."""
+        path = self._folder and self._folder / self.name
+        return path if path and path.exists() else None
 
     @property
     def period(self) -> int:
@@ -250,6 +259,7 @@ class Trial(Steering):
             metrics=self._metrics,
             last_t=self._answers[-1],
             terms=self.terms,
+            lack=self.lack,
             read_once=objective is not None and self._was_read_once(),
         )
 
