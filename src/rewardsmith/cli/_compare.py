@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from . import _options as options
+from ._evolve import resumable
 from ._own_code import own_code
 
 
@@ -22,10 +23,20 @@ def compare(
     skill: options.Skill = None,
     rewards: options.Rewards = None,
     settings: options.Settings = None,
-    seeds: Annotated[int, Option(metavar="N", help="How many seeds to train both on.")] = 100,
+    seeds: Annotated[
+        int | None, Option(metavar="N", help="Train both on exactly so many.  [default: 100]")
+    ] = None,
+    budget: Annotated[
+        int | None,
+        Option(metavar="N", help="The most trainings to spend. It stops once it is settled."),
+    ] = None,
     seed: options.Seed = 7,
     workers: options.Workers = None,
     device: options.Device = "cpu",
+    cluster: options.Cluster = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the test as a run, which can be resumed.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Test a schedule against the hand-tuned rewards, on fresh seeds."""
@@ -41,12 +52,15 @@ def compare(
     with own_code():
         chosen = options.task_for(file, task, rewards, settings, level=level, skill=skill)
     chosen, _ = chosen.for_schedule(given)
-    with own_code(), Display() as display:
+    with own_code(), resumable(out, cluster), Display() as display:
         verdict = runs.compare(
             chosen,
             given,
             seeds=seeds,
+            budget=budget,
             seed=seed,
+            cluster=cluster,
+            out=out,
             workers=workers,
             device=device,
             listeners=[display],

@@ -9,13 +9,15 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-from rewardsmith.execution import Finished
+from rewardsmith.evidence import number
+from rewardsmith.execution import BASELINE, Finished
 from rewardsmith.search import Observer, Plan
-from rewardsmith.tasks import Trial
+from rewardsmith.tasks import BaseTask, Trial
 
 LIVE_SECONDS = 0.1  # between updates
 FIRST_LINE_SECONDS = 2.0  # early, so that a log soon shows how long the run will take
 LINE_SECONDS = 10.0
+SLOW_SECONDS = 1.0  # trainings that end less often than this each get a line
 ERRORS_SHOWN = 5
 BAR_WIDTHS = 4, 30
 TEXT_WIDTH = 70  # of the live line without its bar, on the longest run
@@ -30,9 +32,11 @@ def tick_rate(n_ticks: int, seconds: float) -> str:
 
 
 class Display(Observer):
-    """Shows the phase, the time left and the ticks per second. Use it in a ``with`` block."""
+    """Shows the phase, the time left, and each slow training. Use it in a ``with`` block."""
 
     def __init__(self, total: int = 0, unit: str = "trainings") -> None:
+        self._better = max
+        self._best: float | None = None
         self._total = total
         self._unit = unit
         self.n_done = 0
@@ -66,11 +70,17 @@ class Display(Observer):
         if self._is_live:
             self._bar.stop()
 
+    def began(self, task: BaseTask) -> None:
+        self._better = max if task.sign > 0 else min
+
     def planned(self, plans: Sequence[Plan]) -> None:
         self._total = sum(plan.trainings for plan in plans)
 
     def trained(self, finished: Finished, recalled: bool) -> None:
         self.n_done += len(finished)
+        # The check of the score, whose candidate is negative, may inflate one.
+        found = [self._best, *(x.objective for job, x in finished if job.candidate >= BASELINE)]
+        self._best = self._better((each for each in found if each is not None), default=None)
         if recalled:
             self._n_recalled += len(finished)
             return
@@ -81,7 +91,25 @@ class Display(Observer):
                 self._console.print(
                     f"warning: {job.name} raised twice, and counts as failed\n{shown}"
                 )
+        elapsed = time.perf_counter() - self._start
+        if elapsed > SLOW_SECONDS * (self.n_done - self._n_recalled):
+            self._list(finished, elapsed)
         self._show(finished[-1][0].phase)
+
+    def _list(self, finished: Finished, elapsed: float) -> None:
+        best = "" if self._best is None else f", best so far {number(self._best)}"
+        for job, result in finished:
+            who = "baseline" if job.candidate == BASELINE else "candidate"
+            scored = "failed" if result.objective is None else f"scored {number(result.objective)}"
+            self._console.print(f"{job.name}: {who} {scored}{best}; {self._status(elapsed)}")
+        if not self._is_live:
+            self._next_update = elapsed + LINE_SECONDS
+
+    def _status(self, elapsed: float) -> str:
+        left = elapsed * (self._total - self.n_done) / (self.n_done - self._n_recalled)
+        return (
+            f"{self.n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
+        )
 
     def watch(self, trial: Trial) -> None:
         """Follow a single training."""
@@ -93,10 +121,7 @@ class Display(Observer):
         if elapsed < self._next_update:
             return
         self._next_update = elapsed + (LIVE_SECONDS if self._is_live else LINE_SECONDS)
-        left = elapsed * (self._total - self.n_done) / (self.n_done - self._n_recalled)
-        status = (
-            f"{self.n_done:,}/{self._total:,} {self._unit}, {timedelta(seconds=round(left))} left"
-        )
+        status = self._status(elapsed)
         if self.n_ticks:
             status += f", {tick_rate(self.n_ticks, elapsed)} ticks/s"
         if self._is_live:

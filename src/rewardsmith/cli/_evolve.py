@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from rewardsmith.runs import Result, StudyFile
 
 INTERRUPTED = 130
+OVERRIDING = (  # the options that a study file has too
+    *("task", "seed", "preset", "budget", "search", "width", "warm_start"),
+    *("workers", "device", "cluster", "out"),
+)
 
 
 def evolve(
@@ -45,9 +49,18 @@ def evolve(
         str,
         Option(
             metavar="NAME",
-            help="neat for a controller, constants for plain numbers, or pbt for a table.",
+            help="constants for plain numbers, neat for a controller, or pbt for a table. "
+            "auto picks by budget and task.",
         ),
-    ] = "neat",
+    ] = "auto",
+    width: Annotated[
+        int | None,
+        Option(metavar="N", help="Trainings in a round.  [default: 1 at small budgets]"),
+    ] = None,
+    warm_start: Annotated[
+        list[str] | None,
+        Option(metavar="DIR", help="An earlier run to learn from. May be repeated."),
+    ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show how the budget would be split, and train nothing.")
     ] = False,
@@ -60,21 +73,19 @@ def evolve(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search for a reward controller, and test it against the hand-tuned rewards."""
+    """Search for better rewards, and test the simplest answer against the hand-tuned ones."""
     from rewardsmith import runs
 
-    from . import _summary
     from ._display import Display
+    from ._dry_run import print_plan
 
     study = _overridden(file, context)
     with own_code():
         chosen = options.with_typed(study.make_task(level=level, skill=skill), rewards, settings)
     if dry_run:
-        plan = runs.evolve(
-            chosen, preset=study.preset, budget=study.budget, search=study.search, dry_run=True
-        )
+        plan = runs.evolve(chosen, dry_run=True, **study.search_keywords())
         first = runs.first_command(chosen, Path("runs", "dry-run"), **study.search_keywords())
-        _summary.print_plan(plan, chosen, as_json, first)
+        print_plan(plan, chosen, as_json, first)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
     where: dict[str, Any] = {
@@ -82,7 +93,7 @@ def evolve(
         "device": study.device or "cpu",
         "cluster": (study.cluster == "slurm" and study.slurm) or study.cluster,
     }
-    with own_code(), _resumable(folder, study.cluster):
+    with own_code(), resumable(folder, study.cluster):
         with Display() as display:
             result = runs.evolve(
                 chosen, out=folder, observers=[display], **study.search_keywords(), **where
@@ -101,17 +112,7 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
 
     typed = {
         name: context.params[name]
-        for name in (
-            "task",
-            "seed",
-            "preset",
-            "budget",
-            "search",
-            "workers",
-            "device",
-            "cluster",
-            "out",
-        )
+        for name in OVERRIDING
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
     if typed.get("task", "").endswith(".toml"):
@@ -139,7 +140,7 @@ def resume(
 
     from ._display import Display
 
-    with own_code(), _resumable(folder, cluster), Display() as display:
+    with own_code(), resumable(folder, cluster), Display() as display:
         result = runs.resume(
             folder,
             task=task,
@@ -158,8 +159,9 @@ def print_result(result: "Result", as_json: bool, **more: object) -> None:
 
     report = result.path and leave_report(result.path)
     if as_json:
-        names = "trainings", "ticks", "seconds", "verdict", "constants", "notes", "path", "stats"
-        more |= {"search": result.search, "report": report}
+        names = "search", "verdict", "edits", "constants", "notes", "trainings", "ticks", "seconds"
+        more |= {"stats": result.stats, "path": result.path, "best_dir": result.best_dir}
+        more |= {"report": report}
         options.print_json({name: getattr(result, name) for name in names} | more)
     else:
         _summary.print_result(result, report)
@@ -172,14 +174,14 @@ def _new_folder(kind: str) -> Path:
 
 
 @contextmanager
-def _resumable(folder: Path, cluster: str | None) -> Iterator[None]:
+def resumable(folder: Path | None, cluster: str | None) -> Iterator[None]:
     """Say how to go on if the run stops early."""
     from rewardsmith.runs import DATABASE
 
     try:
         yield
     except (KeyboardInterrupt, OSError, LearnerError) as stop:
-        if (folder / DATABASE).exists():
+        if folder and (folder / DATABASE).exists():
             command = f"rewardsmith resume {shlex.quote(folder.as_posix())}"
             command += f" --cluster {shlex.quote(cluster)}" if cluster else ""
             print(f"Stopped. To go on from here: {command}", file=sys.stderr)

@@ -1,26 +1,20 @@
 """Results as text, on standard output."""
 
 import json
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import structs
-from rich.console import Console
-from rich.text import Text
 
 from rewardsmith.evidence import Interval, Verdict, number, span
-from rewardsmith.runs import CONTROLLER, Result, plain_zeros
+from rewardsmith.runs import CONTROLLER, Result, in_words, to_paste
 from rewardsmith.schedules import Table
-from rewardsmith.search import MetaGenStats, Plan
-from rewardsmith.tasks import BaseTask
+from rewardsmith.search import MetaGenStats
 
 from ._display import tick_rate
-from ._options import print_json
+from ._lines import line
 
-WIDTH = 100  # when piped, and at most
-LABEL_WIDTH = 14
 MAX_REWARDS_SHOWN = 8
 MAX_ROWS_SHOWN = 8
 STYLES = {
@@ -31,17 +25,6 @@ STYLES = {
     "inconclusive": "bold",
     "refuted": "red",
 }
-
-
-def _line(label: str, text: str, style: str = "", *, wraps: bool = True) -> None:
-    """Print a labelled line. One that is meant to be copied is never wrapped."""
-    console = Console(soft_wrap=True)
-    width = min(console.width, WIDTH) if console.is_terminal else WIDTH
-    if wraps:
-        room = max(width - LABEL_WIDTH, LABEL_WIDTH)
-        lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
-        text = f"\n{'':<{LABEL_WIDTH}}".join(lines)
-    console.print(Text.assemble((f"{label:<{LABEL_WIDTH}}", "dim"), (text, style)))
 
 
 def _share(share: Interval) -> str:
@@ -60,25 +43,34 @@ def _cost(count: int, unit: str, ticks: int, seconds: float) -> str:
 
 
 def print_verdict(verdict: Verdict, hand_tuned: Mapping[str, float]) -> None:
+    line("Verdict", verdict.outcome, STYLES[verdict.outcome])
+    if verdict.seeds:
+        _print_test(verdict)
+    line("Baseline", _rewards(hand_tuned), wraps=False)
+    line("Advice", verdict.advice, "bold")
+
+
+def _print_test(verdict: Verdict) -> None:
     margin = Interval(verdict.margin, verdict.low, verdict.high, verdict.seeds)
-    _line("Verdict", verdict.outcome, STYLES[verdict.outcome])
-    _line(
+    line(
         "Margin",
         f"{span(margin)}: a {100 * (1 - verdict.alpha):g}% interval on {verdict.seeds} seeds",
     )
-    _line(
+    line(
         "Objective",
         f"{number(verdict.mean)} against the baseline's {number(verdict.baseline_mean)}",
     )
-    _line("Baseline", _rewards(hand_tuned), wraps=False)
-    _line("Seeds won", f"{verdict.won:.0%}, and {verdict.tied:.0%} tied")
+    line("Seeds won", f"{verdict.won:.0%}, and {verdict.tied:.0%} tied")
     if verdict.clears and verdict.baseline_clears:
-        _line("Clear rate", f"{_share(verdict.clears)} against {_share(verdict.baseline_clears)}")
+        line("Clear rate", f"{_share(verdict.clears)} against {_share(verdict.baseline_clears)}")
     if verdict.failures or verdict.baseline_failures:
-        _line("Failed", f"{verdict.failures:.0%} against {verdict.baseline_failures:.0%}")
+        line("Failed", f"{verdict.failures:.0%} against {verdict.baseline_failures:.0%}")
+    for name, guard in verdict.guards.items():
+        compared = f"{name}: {number(guard.mean)} against {number(guard.baseline_mean)}"
+        line("Guard", compared + ", which is worse" * guard.is_worse, "red" * guard.is_worse)
     for name, check in structs.asdict(verdict.checks).items():
-        _line(name.capitalize(), f"{check.status}: {check.detail}", STYLES.get(check.status, ""))
-    _line("Advice", verdict.advice, "bold")
+        if check.status in ("holds", "refuted"):  # the report has the others
+            line(name.capitalize(), f"{check.status}: {check.detail}", STYLES.get(check.status, ""))
 
 
 def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
@@ -100,28 +92,31 @@ def _rounded(result: Result, values: Mapping[str, float]) -> dict[str, float]:
     return {name: result.settings.task.rewards[name].rounded(x) for name, x in values.items()}
 
 
-def _print_answer(result: Result) -> None:
+def _print_edit(result: Result) -> None:
+    spec = result.settings.task
+    if result.edits:
+        line("Edit", in_words(spec, result.edits), "bold")
+        line("To paste", next(iter(to_paste(spec, result.edits).values())), wraps=False)
+    elif result.changes:
+        line("Tested", in_words(spec, result.changes))
+
+
+def _print_schedule(result: Result) -> None:
     rewards, constants = result.settings.task.rewards, _rounded(result, result.constants)
-    is_recommended = bool(result.verdict and result.verdict.recommended)
     shown = list(constants.items())[:MAX_REWARDS_SHOWN] if result.verdict else []
     for at, (name, value) in enumerate(shown):
         times = f" ({value / rewards[name].value:.3g}×)" if rewards[name].value else ""
-        label = "Tested" if result.controller.is_constant else "On average"
-        _line("" if at else label, f"{name}: {value!r}{times}")
-    if result.controller.is_constant and is_recommended:
-        for kind, values in result.constants_by_kind.items():
-            pasted = json.dumps(_rounded(result, values), ensure_ascii=False)
-            _line("To paste", f"{kind} = {pasted}", wraps=False)
+        line("" if at else "On average", f"{name}: {value!r}{times}")
     if isinstance(result.controller, Table) and len(result.constants) <= MAX_REWARDS_SHOWN:
         starts = range(0, result.settings.task.generations, result.controller.period)
         rows = starts if len(starts) <= MAX_ROWS_SHOWN else starts[: MAX_ROWS_SHOWN - 1]
         for start in rows:
             row = _rewards(_rounded(result, result.table.rows[start]))
-            _line("" if start else "Table", f"from {start}: {row}", wraps=False)
+            line("" if start else "Table", f"from {start}: {row}", wraps=False)
         if rows != starts:
-            _line("", f"and {len(starts) - len(rows)} more rows, which export prints.")
+            line("", f"and {len(starts) - len(rows)} more rows, which export prints.")
     if control := result.verdict and result.verdict.against_constants:
-        _line("", f"Against its average, held constant: {span(control)} on {control.seeds} seeds.")
+        line("", f"Against its average, held constant: {span(control)} on {control.seeds} seeds.")
 
 
 def print_result(result: Result, report: Path | None = None) -> None:
@@ -130,69 +125,31 @@ def print_result(result: Result, report: Path | None = None) -> None:
         _print_meta_generations(result.stats)
     else:
         rewards = result.settings.task.rewards
+        _print_edit(result)
         print_verdict(verdict, {name: reward.value for name, reward in rewards.items()})
-    _print_answer(result)
+    if not result.controller.is_constant:
+        _print_schedule(result)
     for note in result.notes:
-        _line("Note", note)
-    _line("Spent", _cost(result.trainings, "trainings", result.ticks, result.seconds))
+        line("Note", note)
+    cost = _cost(result.trainings, "trainings", result.ticks, result.seconds)
+    line("Spent", f"{cost} (search: {result.search})")
+    if result.best_dir:
+        line("Best training", str(result.best_dir), wraps=False)
     if result.path:
-        _line("Controller", str(result.path / CONTROLLER), wraps=False)
+        line("Controller", str(result.path / CONTROLLER), wraps=False)
     if report:
-        _line("Report", str(report), wraps=False)
+        line("Report", str(report), wraps=False)
 
 
 def print_training(facts: Mapping[str, Any]) -> None:
     if facts["objective"] is None:
-        _line("Failed", "a score was not finite")
+        line("Failed", "a score was not finite")
     else:
-        _line("Objective", number(facts["objective"]))
+        line("Objective", number(facts["objective"]))
         unit = "" if facts["best_max_px"] is None else " px"
-        _line("Best score", number(facts["best_score"]) + unit)
+        line("Best score", number(facts["best_score"]) + unit)
     first = facts["first_clear_generation"]
-    _line("First clear", "none" if first is None else f"generation {first}")
-    _line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
+    line("First clear", "none" if first is None else f"generation {first}")
+    line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
     if gif := facts.get("gif"):
-        _line("Replay", str(gif), wraps=False)
-
-
-def print_plan(plan: Plan, task: BaseTask, as_json: bool, command: str | None = None) -> None:
-    gain = plan.design().detectable_gain() if plan.test_seeds else None
-    search, notes = plan.search, list(plain_zeros(task.rewards))
-    if as_json:
-        print_json(
-            {
-                "trainings": plan.trainings,
-                "costs": plan.costs,
-                "plan": plan,
-                "detectable_gain": gain,
-                "notes": notes,
-                "command": command,
-            }
-        )
-        return
-    rounds = ", ".join(f"{controllers} × {seeds}" for controllers, seeds in plan.rounds)
-    entrants = {"neat": "controllers", "constants": "sets of constants", "pbt": "learners"}[search]
-    pilot = "find the scale of the scores" if search == "neat" else "see that it follows its seed"
-    details = {
-        "pilot": f"of the baseline, to {pilot}",
-        "search": f"{plan.meta_gens} meta-generations of {entrants} × seeds: {rounds}",
-        "validation": f"{plan.finalists} finalists × {plan.validation_seeds} seeds",
-        "persistence": f"controller and baseline × {plan.persistence_seeds} later search seeds",
-        "test": f"controller and baseline × {plan.test_seeds} seeds",
-        "control": f"the controller's average × {plan.control_seeds} of the test seeds",
-    }
-    for phase, cost in plan.costs.items():
-        if cost:
-            _line(phase.capitalize(), f"{cost:>7,}  {details[phase]}")
-    _line("Total", f"{plan.trainings:>7,}  trainings at most")
-    if gain is None:
-        _line("Detects", "nothing: an outcome needs 6 test seeds")
-    else:
-        _line(
-            "Detects",
-            f"a gain of {gain:.2f} standard deviations of the per-seed difference, 4 times in 5",
-        )
-    for note in notes:
-        _line("Note", note)
-    if command:
-        _line("First command", command, wraps=False)
+        line("Replay", str(gif), wraps=False)

@@ -7,7 +7,7 @@ from ._checks import Check, Checks
 from ._design import ALPHA, MIN_SEEDS, Design
 from ._guards import Guard, check_guards
 from ._intervals import Interval, mean_interval, share_interval
-from ._mistakes import PINNED_SEED, level_follows, noise_follows, repeats_its_noise
+from ._mistakes import PINNED_SEED, is_one_sample, level_follows, noise_follows, repeats_its_noise
 from ._pairs import Pairs, n_failures, objectives
 from ._verdict import Verdict, reach_verdict, verdict_without_test
 from ._words import number, span
@@ -24,6 +24,7 @@ __all__ = [
     "Pairs",
     "Verdict",
     "check_guards",
+    "is_one_sample",
     "level_follows",
     "mean_interval",
     "n_failures",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from ._pairs import Curve, Pairs
+from ._pairs import Curve, Scored
 
 PINNED_SEED = (
     "The learner gave exactly the same scores on different seeds, so all its trainings are one "
@@ -16,11 +16,11 @@ POWER_TOLERANCE = 0.5  # a score is proportional to the rewards if it follows a 
 FLOOR_DIGITS = 2  # a score's floor or ceiling is a round number, such as 0, 1 or -200
 
 
-def is_one_sample(test: Pairs) -> bool:
+def is_one_sample(sides: Sequence[Sequence[Scored]]) -> bool:
     """Whether each side gave one result on all its seeds, unless they lie on floor and ceiling."""
-    if any(each.scores != side[0].scores for side in test.sides for each in side):
+    if any(each.scores != side[0].scores for side in sides for each in side):
         return False
-    levels = [set(_measured(side[0].scores)) for side in test.sides]
+    levels = [set(_measured(side[0].scores)) for side in sides]
     is_round = any(float(f"{x:.{FLOOR_DIGITS}g}") == x for each in levels for x in each)
     return not (is_round and all(len(each) <= 1 for each in levels))
 

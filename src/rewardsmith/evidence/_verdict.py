@@ -87,7 +87,7 @@ def reach_verdict(
         guard_signs: 1 for each guard of which more is better, and -1 for the others.
     """
     alpha, count, margin = design.alpha, len(test), design.margin(test)
-    is_pinned = test.differ and is_one_sample(test)
+    is_pinned = test.differ and is_one_sample(test.sides)
     outcome = "inconclusive" if is_pinned else design.outcome(test)
     checks = Checks(
         check_transfer(margin, outcome),
@@ -125,7 +125,9 @@ def reach_verdict(
     return structs.replace(verdict, advice=_advice(verdict, test) + _caveats(verdict, design))
 
 
-def verdict_without_test(design: Design, baseline_mean: float, mattered: bool) -> Verdict:
+def verdict_without_test(
+    design: Design, baseline_mean: float, *, rewards_mattered: bool, seeds_mattered: bool
+) -> Verdict:
     """Return the verdict of a search whose answer is the hand-tuned rewards themselves."""
     nothing = Check("not applicable", "there is no change to test")
     return Verdict(
@@ -146,9 +148,10 @@ def verdict_without_test(design: Design, baseline_mean: float, mattered: bool) -
         mean=baseline_mean,
         baseline_mean=baseline_mean,
         checks=Checks(nothing, nothing, nothing, nothing),
-        rewards_mattered=mattered,
+        rewards_mattered=rewards_mattered,
+        seeds_mattered=seeds_mattered,
         recommended=False,
-        advice=NO_CHANGE if mattered else NO_EFFECT,
+        advice=(NO_CHANGE if seeds_mattered else PINNED_SEED) if rewards_mattered else NO_EFFECT,
     )
 
 

@@ -4,7 +4,7 @@ A job is a pure function of task, schedule and seed. So the back end that runs i
 on threads, in processes or on a cluster, never changes its bytes.
 """
 
-from ._job import BASELINE, Finished, Job, Round, Segment
+from ._job import BASELINE, Finished, Job, Round, Segment, job_name
 from ._options import ExecutionOptions
 from ._ray import RayExecutor
 from ._runner import Runner
@@ -25,4 +25,5 @@ __all__ = [
     "check_workers",
     "failure",
     "has_jobs_on_slurm",
+    "job_name",
 ]

@@ -31,6 +31,10 @@ class Segment(NamedTuple):
     checkpoint: bytes | None = None
 
 
+def job_name(phase: str, number: int) -> str:
+    return f"{phase}-{number:06d}"
+
+
 class Job(NamedTuple):
     """One training. A run numbers them in the order in which they are asked for."""
 
@@ -44,7 +48,7 @@ class Job(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.phase}-{self.number:06d}"
+        return job_name(self.phase, self.number)
 
     @property
     def is_partial(self) -> bool:

@@ -6,6 +6,7 @@ state, and resuming replays the search over them until it reaches one that is mi
 
 from ._compare import compare
 from ._database import DATABASE
+from ._edits import at_an_edge, in_words, to_paste
 from ._evolve import evolve
 from ._folder import PAGE, REPLAY
 from ._format import CONTROLLER, Candidate, Entry, Settings
@@ -31,10 +32,13 @@ __all__ = [
     "Study",
     "StudyFile",
     "StudyJob",
+    "at_an_edge",
     "compare",
     "evolve",
     "first_command",
+    "in_words",
     "plain_zeros",
     "resume",
+    "to_paste",
     "verify",
 ]

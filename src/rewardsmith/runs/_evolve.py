@@ -6,17 +6,14 @@ from dataclasses import replace
 from typing import Literal, overload
 
 from rewardsmith._files import PathLike
-from rewardsmith.execution import ExecutionOptions, Slurm, Slurm
-from rewardsmith.search import (
-    DEFAULT_SEARCH,
-    Observer,
-    Plan,
-)
+from rewardsmith.execution import ExecutionOptions, Slurm
+from rewardsmith.search import AUTO, Observer, Plan
 from rewardsmith.tasks import BaseTask
 
 from ._planning import plan_run
 from ._result import Result
 from ._start import start
+from ._warm_start import WarmStart
 
 
 @overload
@@ -89,7 +86,7 @@ def evolve(
             stay in ``out``.
     """
     options = ExecutionOptions(workers, device, cluster, executor)
-    task, settings, stage, study = plan_run(task, seed, preset, budget, search)
+    task, settings, stage, study = plan_run(task, seed, preset, budget, search, width, warm_start)
     if dry_run:
         return stage.plan
     study = replace(study, workers=workers and int(workers), slurm=options.slurm)

@@ -14,7 +14,7 @@ from ._store import Store
 def experiment_of(
     task: BaseTask, settings: Settings, stages: Sequence[Stage], observers: Sequence[Observer] = ()
 ) -> Experiment:
-    return Experiment(task, settings.seed, stages, observers, settings.given)
+    return Experiment(task, settings.seed, stages, observers, settings.given, settings.warm_start)
 
 
 def run_experiment(
@@ -28,9 +28,7 @@ def run_experiment(
 ) -> Experiment:
     """Take a run to its end. What the store already has is not trained again."""
     observers = [store, *observers]
-    experiment = Experiment(
-        task, settings.seed, stages, observers, settings.given, settings.warm_start
-    )
+    experiment = experiment_of(task, settings, stages, observers)
     results: dict[int, TrialResult] = {}
 
     def accept(finished: Finished, recalled: bool) -> None:

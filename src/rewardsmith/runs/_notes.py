@@ -4,8 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from rewardsmith.schedules import Reward
 from rewardsmith.search import COMPARE, Conclusion
+from rewardsmith.tasks import TaskSpec
 
+from ._edits import at_an_edge, changes_in
 from ._format import Edit, Entry, Settings
+
+NO_TERMS = (
+    "No terms were logged. With each term's total (terms= in report, or in [command]), the search "
+    "needs about half as many trainings for the same gain."
+)
 
 
 def plain_zeros(rewards: Mapping[str, Reward]) -> Iterator[str]:
@@ -19,6 +26,7 @@ def plain_zeros(rewards: Mapping[str, Reward]) -> Iterator[str]:
 
 def notes_on(
     settings: Settings,
+    answer: Conclusion,
     last: Conclusion,
     pilots: Sequence[Entry],
     edits: Sequence[Edit],
@@ -48,8 +56,25 @@ def notes_on(
             yield f"The learner's code was edited after {edit.trainings:,} trainings."
     if not last.stands:
         yield "The last extension proved less than an earlier test, whose answer therefore stands."
+    if last.search != COMPARE and last.verdict:
+        yield from _on_searching_again(settings.task, answer, pilots)
     if last.verdict is None:
         yield (
             "A smoke run is not evidence: the best of 6 controllers on one seed beats the "
             "baseline 6 times in 7 by luck alone. The quick preset ends in a verdict."
         )
+
+
+def _on_searching_again(
+    spec: TaskSpec, answer: Conclusion, pilots: Sequence[Entry]
+) -> Iterator[str]:
+    is_edit = answer.controller.is_constant and answer.verdict and answer.verdict.recommended
+    if is_edit and (names := at_an_edge(spec, changes_in(spec, answer.constants))):
+        yield (
+            f"The answer lies near the edge of the range of {', '.join(names)}. A wider range "
+            "may gain more; give this run as its warm start."
+        )
+    n_rewards = sum(not (each.is_setting or each.is_fixed) for each in spec.rewards.values())
+    has_terms = any(each.training.terms for each in pilots)
+    if answer.search == "constants" and n_rewards > 1 and not has_terms:
+        yield NO_TERMS

@@ -25,5 +25,5 @@ class PairedResults(NamedTuple):
             if entry.phase == phase and entry.candidate in found:
                 found[entry.candidate][entry.seed] = entry.training
         ours, theirs = found[end.candidate], found[0]
-        seeds = [seed for seed in ours if seed in theirs]
+        seeds = [seed for seed in ours if seed in theirs and (end.candidate or not end.verdict)]
         return cls(seeds, [ours[seed] for seed in seeds], [theirs[seed] for seed in seeds])

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Self
 
 from rewardsmith.evidence import Verdict
+from rewardsmith.execution import job_name
 from rewardsmith.schedules import Schedule, Table
 from rewardsmith.search import Conclusion, MetaGenStats, ignored_seed, standing_among
 
+from ._edits import changes_in
 from ._export import mean_table
+from ._folder import TRIALS
 from ._format import Edit, Entry, Settings
 from ._notes import notes_on
 from ._paired_results import PairedResults
@@ -30,6 +33,7 @@ class Result:
         sides: The answer's and the baseline's trainings on each test seed.
         table: The answer's rewards by generation. Of a controller, their untested mean.
         ignored_seed: Whether the learner was found not to follow its seed.
+        best_dir: The folder of the answer's best test training, if the learner wrote files there.
         notes: What a reader of the result should know.
     """
 
@@ -46,6 +50,7 @@ class Result:
     sides: PairedResults = field(repr=False)
     table: Table = field(repr=False)
     ignored_seed: bool
+    best_dir: Path | None = field(repr=False)
     notes: list[str] = field(repr=False)
 
     @classmethod
@@ -77,7 +82,8 @@ class Result:
             sides=PairedResults.among(shown, answer),
             table=mean_table(settings.task, answer, shown),
             ignored_seed=is_unseeded,
-            notes=list(notes_on(settings, last, pilots, edits, is_unseeded)),
+            best_dir=path and _best_dir(path, settings, answer, shown),
+            notes=list(notes_on(settings, answer, last, pilots, edits, is_unseeded)),
         )
 
     def _repr_html_(self) -> str:
@@ -86,12 +92,14 @@ class Result:
         return result_html(self)
 
     @property
+    def changes(self) -> dict[str, float]:
+        """What a constant answer changes, recommended or not, the furthest moved first."""
+        return changes_in(self.settings.task, self.constants) if self.controller.is_constant else {}
+
+    @property
     def edits(self) -> dict[str, float]:
         """The rewards and settings to change. It is empty unless constants are recommended."""
-        if not (self.verdict and self.verdict.recommended and self.controller.is_constant):
-            return {}
-        rewards = self.settings.task.rewards
-        return {name: x for name, x in self.constants.items() if x != rewards[name].value}
+        return self.changes if self.verdict and self.verdict.recommended else {}
 
     @property
     def constants_by_kind(self) -> dict[str, dict[str, float]]:
@@ -101,3 +109,16 @@ class Result:
             kind = "settings" if reward.is_setting else "rewards"
             kinds.setdefault(kind, {})[name] = self.constants[name]
         return kinds
+
+
+def _best_dir(
+    run: Path, settings: Settings, end: Conclusion, shown: Sequence[Entry]
+) -> Path | None:
+    sign = 1 if settings.task.direction == "max" else -1
+    tested = [
+        (sign * each.training.objective, job_name(each.phase, number))
+        for number, each in enumerate(shown, end.first_shown)
+        if (each.phase, each.candidate) == ("test", end.candidate)
+        and each.training.objective is not None
+    ]
+    return folder if tested and (folder := run / TRIALS / max(tested)[1]).is_dir() else None

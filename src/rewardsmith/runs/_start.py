@@ -1,5 +1,6 @@
 """Beginning a run, in a folder or in memory."""
 
+import logging
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,13 @@ def start(
     out: PathLike | None,
     study: StudyFile | None,
 ) -> Result:
+    n_workers, plan = options.workers or len(task.gpus), stage.plan
+    if plan.singles and n_workers > plan.width:
+        logging.getLogger("rewardsmith").warning(
+            "The search trains %d at a time, so %d of the %d workers will be idle until the test. "
+            "A width of %d would use them all, and find a little less.",
+            *(plan.width, n_workers - plan.width, n_workers, n_workers),
+        )
     with options.connected() as options:
         if out is None:
             began, memory = time.perf_counter(), MemoryStore()

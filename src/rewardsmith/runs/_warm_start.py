@@ -66,7 +66,8 @@ def mean_rewards(spec: TaskSpec, result: TrialResult) -> dict[str, float]:
 
 def _translated(number: int, entry: Entry, spec: TaskSpec, task: BaseTask) -> EarlierTraining:
     old = entry.training
-    rows = old.terms[:: -(-len(old.terms) // MAX_TERM_ROWS) or 1]
+    rows = [row for row in old.terms if old.scores[row[0]] is not None]
+    rows = rows[:: -(-len(rows) // MAX_TERM_ROWS) or 1]
     named = (dict(zip(spec.rewards, totals, strict=False)) for _, totals in rows)
     terms = [(at, list(map(row.get, task.rewards))) for at, row in enumerate(named)]
     scores = [old.scores[generation] for generation, _ in rows]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+
 from rewardsmith.execution import BASELINE
 from rewardsmith.schedules import Constants, Schedule
 from rewardsmith.tasks import BaseTask
@@ -16,9 +17,7 @@ from ._race import Race, Standings, run_race
 from .surrogate import Acquisition, Matrix, Space, opening_points
 
 MOST_SINGLES = 300  # beyond so many trainings, the surrogate takes means over shared seeds
-CHECKS = (4, 2, 1)
-BOLD = 0
-FEW = 1
+SINGLE_EDIT_TRIALS = (4, 2, 1)  # with so many singles left, a likely lone edit is tried by itself
 N_ROUNDS = 24  # of singles, once a budget is past the small ones that have a width of 1
 SMALL_BUDGET = 72
 SEED_SHARERS = 5  # singles that train on one seed, so that its luck can be told from theirs
@@ -88,8 +87,9 @@ class ConstantsSearch(Search):
         points, self._opening = self._opening[:count], self._opening[count:]
         if len(points) < count:
             self._acquisition.fit()
-            if self._n_left in CHECKS and 0 < np.count_nonzero(simple := self._acquisition.answer(caution=BOLD)) <= FEW:
-                points.append(simple)
+            if self._n_left in SINGLE_EDIT_TRIALS:
+                simplest = self._acquisition.answer(caution=0)
+                points += [simplest] if np.count_nonzero(simplest) == 1 else []
             points += list(self._acquisition.choose(count - len(points)).T[:, :, None])
         constants = (Constants(self._space.values(x), self.task.rewards) for x in points)
         entrants = dict(map(self.propose, constants))

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from statistics import fmean
 
-from rewardsmith.evidence import Design, Verdict, verdict_without_test
+from rewardsmith.evidence import Design, Verdict
 from rewardsmith.execution import BASELINE, Round
 from rewardsmith.schedules import Schedule
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
@@ -17,7 +16,7 @@ from ._plan import Plan, Stage
 from ._records import Conclusion, MetaGenStats, standing_among
 from ._score_check import check_score, probes_of
 from ._searches import SEARCHES, ConstantsSearch
-from ._testing import run_test
+from ._testing import run_test, without_test
 from ._validation import Answer, average, validate
 from .surrogate import EarlierTraining
 
@@ -45,6 +44,8 @@ class Experiment:
         self.conclusions: list[Conclusion] = []
         self._context = Context(task, seed, observers, warm_start)
         self._stages = stages
+        for observer in observers:
+            observer.began(task)
         self._steps = self._search() if given is None else self._compare(given)
         self._round: Round | None = None
         self._results: Sequence[TrialResult] | None = None
@@ -90,8 +91,7 @@ class Experiment:
             answer = yield from validate(search, plan, validation_seeds, self._standing())
             design, verdict = self._design(plan), None
             if plan.test_seeds and answer.candidate == BASELINE:
-                level = fmean(context.baseline_objectives or [0])
-                verdict = verdict_without_test(design, level, context.rewards_mattered)
+                verdict = yield from without_test(context, design, test_seeds)
             elif plan.test_seeds:
                 tested = yield from run_test(context, answer, plan, design, test_seeds, later_seeds)
                 verdict = tested.verdict

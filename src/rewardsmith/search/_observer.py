@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rewardsmith.execution import Finished
 from rewardsmith.schedules import Schedule
+from rewardsmith.tasks import BaseTask
 
 from ._plan import Plan
 from ._records import Conclusion, MetaGenStats
@@ -11,6 +12,9 @@ from ._records import Conclusion, MetaGenStats
 
 class Observer:
     """Hears of each step of a run. A resumed run goes through all of its steps again."""
+
+    def began(self, task: BaseTask) -> None:
+        """Take the run's task, before anything else."""
 
     def planned(self, plans: Sequence[Plan]) -> None:
         """Take the plans of the first stage and of any extensions, at first and if they change."""

@@ -3,9 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
-from rewardsmith.evidence import MIN_SEEDS, Design, Pairs, Verdict, reach_verdict
+from rewardsmith.evidence import (
+    MIN_SEEDS,
+    Design,
+    Pairs,
+    Verdict,
+    is_one_sample,
+    reach_verdict,
+    verdict_without_test,
+)
 from rewardsmith.execution import BASELINE, Job
 from rewardsmith.schedules import Constants
 from rewardsmith.tasks import TrialResult
@@ -86,3 +95,17 @@ def run_test(
         guard_signs=task.guard_signs,
     )
     return Tested(verdict, drawn[: len(ours)], ours, found["test", BASELINE])
+
+
+def without_test(context: Context, design: Design, seeds: Iterator[int]) -> Step[Verdict]:
+    """Judge an answer that changes nothing. Two baselines show whether a pinned seed is why."""
+    task = context.task
+    jobs = [Job("test", BASELINE, task.baseline, seed) for seed in islice(seeds, 2)]
+    baselines = yield from context.train(jobs)
+    is_pinned = baselines[0].objective is not None and is_one_sample([baselines])
+    return verdict_without_test(
+        design,
+        fmean(context.baseline_objectives or [0]),
+        rewards_mattered=context.rewards_mattered,
+        seeds_mattered=not is_pinned,
+    )

@@ -16,10 +16,8 @@ from ._context import Results, Step, by_candidate
 from ._plan import Plan
 
 # A more complex finalist must lead by so many standard errors, and bring this share of the gain.
-CLEAR_LEAD, SUPPORTED_LEAD = (
-    1.65,
-    1.0,
-)  # on the validation seeds alone, or with the surrogate's word
+CLEAR_LEAD = 1.65  # on the validation seeds alone
+SUPPORTED_LEAD = 1.0  # together with the surrogate's estimate
 WORTHWHILE = 0.1
 
 

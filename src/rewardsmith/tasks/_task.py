@@ -76,7 +76,6 @@ class BaseTask(ABC):
     guards: Mapping[str, Direction] = {}
     isolate = False
     timeout: float | None = None
-    follows_schedules = True  # or else it takes its rewards once
     gpus: Sequence[int | str] = ()  # of this machine, which its workers take in turn
 
     def __init__(

@@ -27,12 +27,13 @@ N_DRAWS = 192
 LONGEST_STEP = 1.2
 EXPLORING, ANSWERING = 0.85, 0.7  # how much of the surrogate's doubt each takes
 SUPPORT = 0.25  # standard errors by which an answer must be expected to beat the baseline
-SPARE_GAIN = 0.3  # the share of the gain that may go for an answer of one edit; for n edits, 1 / n of it
+# The share of the gain that may go for an answer of one edit; for n edits, 1 / n of it.
+SPARE_GAIN = 0.3
 LEAST_SPARE_GAIN = 0.04
 CAUTION = 0.5  # standard errors that are added to an expected loss
 CLEAR_LOSS = 2.5  # standard errors, past which no more than the least may go
 EDIT_COST = 0.05  # in the surrogate's units, so that of two equal points the simpler is tried
-PUT_BACK = 0.6
+PUT_BACK = 0.6  # in a third of the choices, about this share of the rewards is left as it is
 
 
 class Estimate(NamedTuple):
@@ -106,9 +107,12 @@ class Acquisition:
         near = self._around(
             self._climbed(self._incumbents), max(N_CHOICES - N_FAR_CHOICES, 2 * count)
         )
-        near[:, ::3] *= self._random.shares(*near[:, ::3].shape) > PUT_BACK * 2 * self._random.shares(1, near[:, ::3].shape[1]) 
+        sparse = near[:, ::3]
+        shares = self._random.shares(*sparse.shape)
+        sparse *= shares > 2 * PUT_BACK * self._random.shares(1, sparse.shape[1])
         choices = np.hstack([self._incumbents, near, far])
-        draws = self._draws(choices, EXPLORING) - EDIT_COST * len(choices) * column_means(choices != 0)
+        n_edits = len(choices) * column_means(choices != 0)
+        draws = self._draws(choices, EXPLORING) - EDIT_COST * n_edits
         best = draws[:, : self._incumbents.shape[1]].max(axis=1, keepdims=True)
         chosen: list[int] = []
         for _ in range(count):
@@ -122,8 +126,8 @@ class Acquisition:
         """Return the point with the highest expected gain."""
         return self._climbed(self._incumbents)[:, :1]
 
-    def answer(self, *, constants_only: bool = False, caution: float | None = None) -> Matrix:
-        """Return the best point, with each reward put back whose change the evidence does not need."""
+    def answer(self, *, constants_only: bool = False, caution: float = CAUTION) -> Matrix:
+        """Return the best point, less each change that the evidence does not need."""
         mask = self.space.origin + 1
         mask[self.space.n_levels :] = not constants_only
         best = self._likeliest(self._incumbents, mask)
@@ -135,7 +139,7 @@ class Acquisition:
         for point, losses in zip(path, (draws[:, :1] - draws[:, 1:]).T, strict=True):
             loss, kept = _estimate(losses), self._changed(point)
             spare = SPARE_GAIN / len(kept) if loss.mean < CLEAR_LOSS * loss.error else 0
-            if loss.mean + (CAUTION if caution is None else caution) * loss.error <= max(spare, LEAST_SPARE_GAIN) * whole.mean:
+            if loss.mean + caution * loss.error <= max(spare, LEAST_SPARE_GAIN) * whole.mean:
                 return self._likeliest(point, mask * (point != 0))
         return best
 

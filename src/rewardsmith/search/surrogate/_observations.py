@@ -103,13 +103,17 @@ class Observations:
         centre = median_high([x for own in by_seed.values() for x in own] or [0.0])
         offsets = {seed: median_high(own) - centre for seed, own in by_seed.items()}
         within = [x - centre - offsets[seed] for seed, own in by_seed.items() for x in own]
-        differ = any(within) and _typical([*offsets.values()]) > CLEAR_SEED_EFFECT * _typical(within)
+        differ = any(within) and _typical([*offsets.values()]) > CLEAR_SEED_EFFECT * _typical(
+            within
+        )
         return {seed: centre + differ * offset for seed, offset in offsets.items()}, centre
 
     def _single_gains(self) -> tuple[list[float], float]:
         """A collapse says only that a place is bad, so results below the usual are compressed."""
         usual, centre = self._usual_values()
-        scale = 3 * _typical([x.value - usual[x.seed] for x in self._singles if x.value is not None])
+        scale = 3 * _typical(
+            [x.value - usual[x.seed] for x in self._singles if x.value is not None]
+        )
 
         def within_seed(each: _Single) -> float:
             gap = math.inf if each.value is None else (each.value - usual[each.seed]) / scale
