@@ -7,13 +7,14 @@ from typing import ClassVar, NamedTuple
 
 from msgspec import structs
 
+from rewardsmith.evidence import MIN_SEEDS
 from rewardsmith.execution import BASELINE
 from rewardsmith.schedules import Constants, Controller, Schedule
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
 from ._context import Context, Step
 from ._pilot import Pilot, n_pilots
-from ._plan import Plan, plan_test
+from ._plan import MAX_TEST_SEEDS, Plan, plan_test
 from ._race import Race, Standings
 from ._records import MetaGenStats
 from .surrogate import Acquisition, Estimate
@@ -99,12 +100,14 @@ class Search(ABC):
         left = budget - test.trainings
         if pilots is None:
             pilots = 0 if earlier else n_pilots(task, left, cls.reads_scores)
+        search = cls.plan_search(task, left, pilots, earlier, width)
+        spare = max(left - search.trainings, 0) // 2 if test.test_seeds >= MIN_SEEDS else 0
         return structs.replace(
-            cls.plan_search(task, left, pilots, earlier, width),
+            search,
             search=cls.name,
             is_sequential=True,
             persistence_seeds=test.persistence_seeds,
-            test_seeds=test.test_seeds,
+            test_seeds=min(test.test_seeds + spare, MAX_TEST_SEEDS),
             control_seeds=test.control_seeds,
         )
 

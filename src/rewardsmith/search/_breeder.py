@@ -80,7 +80,9 @@ class Breeder:
         if len(task.rewards) > MOST_FULLY_CONNECTED:
             self.neat.amend(dict(enumerate(map(_without_cross_connections, self.neat.ask()))))
         self._courses = Courses(task)
-        self.acquisition = Acquisition(task, self._courses, context.seed, plan.test_seeds)
+        self.acquisition = Acquisition(
+            task, self._courses, context.seed, plan.test_seeds, is_rich=True
+        )
         self.acquisition.learn_from(context.warm_start)
         self._mutants: list[int] = []  # their places in the generation
         self._mutant_share = 1 / 2

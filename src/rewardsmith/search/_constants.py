@@ -31,7 +31,9 @@ class ConstantsSearch(Search):
     def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
         super().__init__(context, plan, pilot)
         self._space = space = _space_for(context, plan)
-        self._acquisition = Acquisition(self.task, space, context.seed, plan.test_seeds)
+        self._acquisition = Acquisition(
+            self.task, space, context.seed, plan.test_seeds, is_rich=bool(plan.rounds)
+        )
         self._acquisition.learn_from(context.warm_start)
         n_filled = sum(job.candidate > 0 for job in pilot.jobs)
         self._opening = list(self._opening_points(context, plan))[n_filled:]

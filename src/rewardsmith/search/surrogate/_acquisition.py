@@ -26,6 +26,7 @@ N_CLIMBS, N_LOCAL_SAMPLES = 2, 60
 N_DRAWS = 192
 LONGEST_STEP = 1.2
 EXPLORING, ANSWERING = 0.85, 0.7  # how much of the surrogate's doubt each takes
+RICH_EXPLORING = 1.4  # a smooth model underrates cliffs and ridges, which many trainings can find
 SUPPORT = 0.25  # standard errors by which an answer must be expected to beat the baseline
 # The share of the gain that may go for an answer of one edit; for n edits, 1 / n of it.
 SPARE_GAIN = 0.3
@@ -48,16 +49,22 @@ class Acquisition:
 
     Args:
         n_test_seeds: The more there are, the smaller the worsening of a guard that they will show.
+        is_rich: Whether the search has hundreds of trainings, in races.
     """
 
-    def __init__(self, task: BaseTask, space: Space, seed: int, n_test_seeds: int) -> None:
+    def __init__(
+        self, task: BaseTask, space: Space, seed: int, n_test_seeds: int, *, is_rich: bool = False
+    ) -> None:
         self.space = space
         self._task = task
         self._random = random = Random(seed, ACQUISITION_KEY)
         self._n_test_seeds = max(n_test_seeds, 1)
         self._policies = Policies(len(task.rewards), task.sign)
-        self._objective = Surrogate(space, random)
-        self._guards = [Surrogate(space, random, expects_a_bowl=False) for _ in task.guards]
+        self._exploring = RICH_EXPLORING if is_rich else EXPLORING
+        self._objective = Surrogate(space, random, is_rich=is_rich)
+        self._guards = [
+            Surrogate(space, random, is_rich=is_rich, expects_a_bowl=False) for _ in task.guards
+        ]
         self._observations = [Observations() for _ in range(1 + len(task.guards))]
         self._incumbents = space.origin  # good points, the best first
 
@@ -112,7 +119,7 @@ class Acquisition:
         sparse *= shares > 2 * PUT_BACK * self._random.shares(1, sparse.shape[1])
         choices = np.hstack([self._incumbents, near, far])
         n_edits = len(choices) * column_means(choices != 0)
-        draws = self._draws(choices, EXPLORING) - EDIT_COST * n_edits
+        draws = self._draws(choices, self._exploring) - EDIT_COST * n_edits
         best = draws[:, : self._incumbents.shape[1]].max(axis=1, keepdims=True)
         chosen: list[int] = []
         for _ in range(count):

@@ -31,6 +31,7 @@ CHANGED_SHARE = 0.35  # of the hyperparameters, in a step
 
 # Log-normal priors: the median, and the deviation in octaves.
 RELEVANCE = 0.5, 2.6  # an inverse squared length, times the number of rewards
+RICH_RELEVANCE = 3.0, 2.6  # hundreds of trainings can resolve narrow ridges
 DIRECTION_RELEVANCE = 0.15, 2.2
 VARIANCES = {
     "plain": (1.0, 1.45),
@@ -103,12 +104,15 @@ class Surrogate:
         points: Those of the observations.
     """
 
-    def __init__(self, space: Space, random: Random, *, expects_a_bowl: bool = True) -> None:
+    def __init__(
+        self, space: Space, random: Random, *, is_rich: bool = False, expects_a_bowl: bool = True
+    ) -> None:
         self._space = space
         self._random = random
         self._bowl = BOWL * expects_a_bowl
         n_rows = len(space.origin)
-        priors = [(RELEVANCE[0] / space.n_levels, RELEVANCE[1])] * n_rows
+        relevance, octaves = RICH_RELEVANCE if is_rich else RELEVANCE
+        priors = [(relevance / space.n_levels, octaves)] * n_rows
         priors += [DIRECTION_RELEVANCE] * 2 + list(VARIANCES.values())
         self._medians, self._octaves = np.transpose(priors)
         self._chains = random.normals(8, len(priors))  # in units of the priors' deviations
