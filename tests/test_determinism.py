@@ -13,8 +13,8 @@ import rewardsmith as rs
 from rewardsmith.kernels import usable
 
 SMOKE = "d1a530d2f0ea8c5b48ce32a71e12db78"
-# The model, rounds, duels, another skill, and networks that use every part of the engine.
-ROUNDS = "4dac1cd9725e25a5d6b659219b88833e"
+# The surrogate, constants, rounds, duels, another skill, and every part of the engine.
+ROUNDS = "4a47cf79b7a2dc1b932112593bab93b8"
 
 PRINT_HASHES = """
 from rewardsmith.kernels import ISA
@@ -23,8 +23,9 @@ print(ISA, smoke(), rounds())
 """
 
 
-def digest(result):
-    return hashlib.sha256(b"".join(each.to_bytes() for each in result.stats)).hexdigest()[:32]
+def digest(*results):
+    stats = (each for result in results for each in result.stats)
+    return hashlib.sha256(b"".join(each.to_bytes() for each in stats)).hexdigest()[:32]
 
 
 def smoke(workers=None):
@@ -44,9 +45,9 @@ def rounds(workers=None):
         aggregation=rs.Choice("sum", tuple(AGGREGATIONS), 0.1),
     )
     task = rs.skyline(skill="novice", horizon=6, period=2, neat=neat)
-    result = rs.evolve(task, seed=11, budget=150, workers=workers)
+    result = rs.evolve(task, seed=11, budget=150, search="neat", workers=workers)
     assert len(result.stats) > 2
-    return digest(result)
+    return digest(result, rs.evolve(task, budget=24, workers=workers))
 
 
 @pytest.mark.parametrize("workers", [1, 2, 5])

@@ -34,8 +34,9 @@ def test_a_smoke_run_prints_its_meta_generations_and_that_it_is_not_evidence(mai
 
 def test_a_run_prints_its_verdict_and_its_controller_can_be_used(main):
     printed = main("evolve --budget 20 --skill novice --out run").out
-    for part in ("inconclusive", "Transfer", "Clears", "Persistence", "Failures"):
+    for part in ("inconclusive", "Tested lower", "Margin", "Seeds won", "search: constants"):
         assert part in " ".join(printed.split())
+    assert "To paste" not in printed
     verdict = json.loads(main("resume run --json").out)["verdict"]
     assert verdict["low"] <= verdict["margin"] <= verdict["high"]
 
@@ -65,8 +66,8 @@ def test_compare_takes_plain_numbers_inline_or_in_a_file(main, tmp_path):
 def test_a_dry_run_shows_the_split_and_writes_nothing(main, tmp_path):
     plan = json.loads(main("evolve --dry-run --budget 1000 --json").out)
     assert 990 < sum(plan["costs"].values()) == plan["trainings"] <= 1000
-    assert plan["detectable_gain"] == pytest.approx(2.8 / 100**0.5, rel=0.02)
-    assert "0.28 standard deviations" in main("evolve --dry-run --budget 1000").out
+    assert 2.8 / 100**0.5 < plan["detectable_gain"] < 3 / 100**0.5  # early looks cost a little
+    assert "0.29 standard deviations" in main("evolve --dry-run --budget 1000").out
     assert not list(tmp_path.iterdir())
 
 
@@ -117,3 +118,13 @@ def test_importing_and_help_leave_numpy_and_the_kernels_alone(command):
     assert "typer" in imports
     assert "numpy" not in imports
     assert "kernels" not in imports
+
+
+def test_a_width_a_warm_start_and_a_stored_comparison(main, tmp_path):
+    first = "evolve --task shaping-grid --budget 30 --width 4 --out a --json"
+    assert json.loads(main(first).out)["stats"][0]["candidate_count"] == 4 + 1
+    main("evolve --task shaping-grid --budget 20 --warm-start a --out b")
+    with rs.Run(tmp_path / "b") as run:
+        assert len(run.settings.warm_start) > 18
+    compared = json.loads(main("compare a --budget 24 --out c --json").out)
+    assert json.loads(main("resume c --json").out)["verdict"] == compared["verdict"]

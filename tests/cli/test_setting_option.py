@@ -20,7 +20,7 @@ def test_a_run_with_settings_is_stored_repeated_extended_and_used(command, tmp_p
         "--out",
         "a",
     )
-    assert 'settings = {"learning_rate": ' in said.stdout
+    assert "--setting epsilon=0.0" in said.stdout
     with rs.Run(tmp_path / "a") as run:
         first = run.result()
     hand_tuned = {name: each.value for name, each in first.settings.task.rewards.items()}

@@ -69,9 +69,10 @@ def test_the_summary_fits_one_screen(terminal, capsys, n_rewards):
     result = rs.evolve(rs.Task(train, rewards=rewards, generations=1), budget=200, workers=1)
     _summary.print_result(result, Path("runs", "report.html"))
     text = Text.from_ansi(capsys.readouterr().out).plain
-    assert sum(-(-len(line) // 80) for line in text.splitlines()) <= 22
-    assert re.match(f"Verdict +{result.verdict.outcome}\n", text)
-    assert ("[red]reward_3" if n_rewards == 4 else "60 rewards") in text
+    assert sum(-(-len(line) // 80) for line in text.splitlines()) <= 23
+    assert re.match(r"Edit +raise \[red\]reward_\d+ from 1 to ", text)
+    assert re.search(f"Verdict +{result.verdict.outcome}\n", text)
+    assert ("[red]reward_3" if n_rewards == 4 else "--json") in text
 
 
 def test_output_is_utf_8_where_the_system_would_choose_a_narrow_encoding(command):

@@ -139,13 +139,13 @@ def test_a_planted_gain_is_found():
     assert outcomes.count("better") >= 9
 
 
-def test_a_schedule_beats_its_own_average_only_where_the_best_reward_changes():
-    def against_constants(gain):
+def test_the_answer_is_a_schedule_only_where_the_best_reward_changes():
+    def result(gain):
         task = synthetic(lambda octaves, noise: gain(octaves) + noise.gauss(0, 0.1))
-        return rs.evolve(task, budget=1000).verdict.against_constants
+        return rs.evolve(task, budget=1000)
 
-    assert against_constants(learners.changing_gain).low > 0.3
-    assert against_constants(planted_gain).high < 0.1
+    assert result(learners.changing_gain).verdict.against_constants.low > 0.3
+    assert list(result(planted_gain).edits) in (["a", "b"], ["b", "a"])
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1e-12, 0), (1e12, -1e15), (-1, 0), (-1e-3, 5)])

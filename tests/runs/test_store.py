@@ -14,15 +14,15 @@ import pytest
 import rewardsmith as rs
 from rewardsmith.evidence import Design, Pairs, reach_verdict
 from rewardsmith.runs import _database
-from tests.synthetic import planted_gain, synthetic, with_noise
+from tests.synthetic import changing_gain, synthetic
 
-TASK = synthetic(with_noise(planted_gain))
+TASK = synthetic(lambda octaves, noise: changing_gain(octaves) + noise.gauss(0, 0.3))
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    return rs.evolve(TASK, budget=200, out=tmp_path_factory.mktemp("original"))
+    return rs.evolve(TASK, budget=200, search="neat", out=tmp_path_factory.mktemp("original"))
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def rewrite(folder, table, number, change):
 
 def test_storing_a_run_does_not_change_it(original, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    unstored = rs.evolve(TASK, budget=200)
+    unstored = rs.evolve(TASK, budget=200, search="neat")
     assert not list(tmp_path.iterdir())
     for name in ("verdict", "controller", "constants", "stats", "trainings"):
         assert getattr(unstored, name) == getattr(original, name)
@@ -144,7 +144,7 @@ def test_another_version_can_be_read_but_not_resumed_or_verified(built_in, part)
 
     rewrite(built_in, "settings", 0, age)
     with rs.Run(built_in) as run:
-        assert run.result().verdict.seeds == 4
+        assert run.result().verdict.seeds == 6
     for action in (rs.resume, rs.verify):
         with pytest.raises(ValueError, match=f"{part} version 0"):
             action(built_in)

@@ -24,7 +24,8 @@ def test_a_run_never_exceeds_its_budget(budget):
     calls = []
     task = synthetic(lambda *given: calls.append(1) or reshuffled(*given))
     result = rs.evolve(task, budget=budget)
-    assert 0.8 * budget <= len(calls) == result.trainings <= budget
+    test = result.trainings - sum(each.trainings for each in result.stats)  # which may stop early
+    assert budget / 3 <= len(calls) - test < len(calls) == result.trainings <= budget
 
 
 def test_a_users_task_gets_a_small_budget_by_default():

@@ -118,7 +118,8 @@ def test_an_easy_seed_changes_nothing_that_spans_meta_generations():
         task = rs.Task(
             train, rewards={"a": 1}, generations=2, period=1, objective="final", check_score=False
         )
-        return [each.genome for each in logged(task, budget=1500)[1].born.values()]
+        born = logged(task, budget=1500)[1].born.values()
+        return [each.genome for each in born if isinstance(each, rs.Controller)]
 
     assert controllers(4096) == controllers(0)
 
@@ -199,6 +200,6 @@ def test_a_controller_learns_to_react_where_no_timetable_gains_anything():
 
 def test_few_trainings_find_a_narrow_optimum_beside_the_hand_tuned_rewards():
     gains = [
-        rs.evolve(rs.hungry_thirsty(), seed=seed, budget=400).verdict.margin for seed in range(3)
+        rs.evolve(rs.hungry_thirsty(), seed=seed, budget=600).verdict.margin for seed in range(3)
     ]
     assert fmean(gains) > 5000  # random search needs thousands of trainings for that

@@ -16,6 +16,7 @@ from ._display import tick_rate
 from ._lines import line
 
 MAX_REWARDS_SHOWN = 8
+MAX_EDITS_SHOWN = 20
 MAX_ROWS_SHOWN = 8
 STYLES = {
     "better": "bold green",
@@ -23,7 +24,6 @@ STYLES = {
     "usually worse": "bold red",
     "worse": "bold red",
     "inconclusive": "bold",
-    "refuted": "red",
 }
 
 
@@ -69,8 +69,8 @@ def _print_test(verdict: Verdict) -> None:
         compared = f"{name}: {number(guard.mean)} against {number(guard.baseline_mean)}"
         line("Guard", compared + ", which is worse" * guard.is_worse, "red" * guard.is_worse)
     for name, check in structs.asdict(verdict.checks).items():
-        if check.status in ("holds", "refuted"):  # the report has the others
-            line(name.capitalize(), f"{check.status}: {check.detail}", STYLES.get(check.status, ""))
+        if check.status == "refuted":  # the report has the others
+            line(name.capitalize(), f"refuted: {check.detail}", "red")
 
 
 def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
@@ -96,7 +96,10 @@ def _print_edit(result: Result) -> None:
     spec = result.settings.task
     if result.edits:
         line("Edit", in_words(spec, result.edits), "bold")
-        line("To paste", next(iter(to_paste(spec, result.edits).values())), wraps=False)
+        pasted = next(iter(to_paste(spec, result.edits).values()))
+        if len(result.edits) > MAX_EDITS_SHOWN:
+            pasted = f"{len(result.edits)} values, which the report and --json hold"
+        line("To paste", pasted, wraps=False)
     elif result.changes:
         line("Tested", in_words(spec, result.changes))
 

@@ -6,7 +6,7 @@ from rewardsmith.schedules import Reward
 from rewardsmith.search import COMPARE, Conclusion
 from rewardsmith.tasks import TaskSpec
 
-from ._edits import at_an_edge, changes_in
+from ._edits import MAX_NAMED, at_an_edge, changes_in
 from ._format import Edit, Entry, Settings
 
 NO_TERMS = (
@@ -70,8 +70,9 @@ def _on_searching_again(
 ) -> Iterator[str]:
     is_edit = answer.controller.is_constant and answer.verdict and answer.verdict.recommended
     if is_edit and (names := at_an_edge(spec, changes_in(spec, answer.constants))):
+        listed = ", ".join(names[:MAX_NAMED]) + " and others" * (len(names) > MAX_NAMED)
         yield (
-            f"The answer lies near the edge of the range of {', '.join(names)}. A wider range "
+            f"The answer lies near the edge of the range of {listed}. A wider range "
             "may gain more; give this run as its warm start."
         )
     n_rewards = sum(not (each.is_setting or each.is_fixed) for each in spec.rewards.values())
