@@ -1,6 +1,6 @@
-"""Evolve reward schedules instead of hand-tuning them, and test whether they help.
+"""Find better rewards than your hand-tuned ones, and test them on fresh seeds.
 
-``evolve`` searches for a controller and ends in a verdict, ``train`` uses a schedule, and
+``evolve`` searches for an answer and ends in a verdict, ``train`` uses a schedule, and
 ``compare`` tests one. The public names are listed in ``__init__.pyi`` and imported when first used.
 """
 

@@ -5,29 +5,17 @@ A command imports the library only when it runs, so that ``--help`` is quick.
 
 import io
 import sys
-from typing import Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _study, _train
-
-
-class _Group(TyperGroup):
-    """Spares a command's ``--help`` the import of pydantic, which takes as long as all the rest.
-
-    Typer validates a group's own ``--help`` with pydantic unless its value is a bool.
-    """
-
-    def get_help_option(self, ctx: Any) -> Any:
-        if option := super().get_help_option(ctx):
-            option.default = False
-        return option
-
+from ._help import Command, Group
 
 app = typer.Typer(
-    cls=_Group,
-    help="Evolve reward schedules instead of hand-tuning them, and test whether they help.",
+    cls=Group,
+    help="Find better rewards than your hand-tuned ones, and test them on fresh seeds.",
+    epilog="Each command's --help has examples. Try: rewardsmith evolve --preset smoke",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -45,7 +33,34 @@ app.command()(_train.train)
 app.command()(_compare.compare)
 app.command()(_export.export)
 app.command()(_gridworld.gridworld)
-app.add_typer(_level.app, name="level", cls=_Group)
+app.add_typer(_level.app, name="level", cls=Group)
+for _each in (*app.registered_commands, *_level.app.registered_commands):
+    _each.cls = Command
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        from rewardsmith.kernels import ISA
+        from rewardsmith.runs import FORMAT_VERSION
+
+        print(f"rewardsmith {version('rewardsmith')} (format {FORMAT_VERSION}, {ISA} kernels)")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            help="Show the release, the format of its runs and the kernel build, and exit.",
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ def compare(
         str,
         Argument(
             metavar="SCHEDULE",
-            help="A run's folder, a file of a controller or table, or NAME=VALUE[,NAME=VALUE...].",
+            help="NAME=VALUE[,NAME=VALUE...], a run's folder for its answer, or a schedule's file.",
         ),
     ],
     task: options.TaskName = None,
@@ -24,7 +24,7 @@ def compare(
     rewards: options.Rewards = None,
     settings: options.Settings = None,
     seeds: Annotated[
-        int | None, Option(metavar="N", help="Train both on exactly so many.  [default: 100]")
+        int | None, Option(metavar="N", help="Test on exactly so many seeds.  [default: 100]")
     ] = None,
     budget: Annotated[
         int | None,
@@ -39,7 +39,7 @@ def compare(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Test a schedule against the hand-tuned rewards, on fresh seeds."""
+    """Test an edit or a schedule against the hand-tuned rewards."""
     from rewardsmith import runs
     from rewardsmith.schedules import load_schedule
 

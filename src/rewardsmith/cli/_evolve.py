@@ -32,7 +32,7 @@ def evolve(
     context: Context,
     file: Annotated[
         Path | None,
-        Argument(metavar="[STUDY.toml]", help="A file of settings, which the options override."),
+        Argument(metavar="[STUDY.toml]", help="A study file, which the options override."),
     ] = None,
     task: options.TaskName = None,
     level: options.LevelName = None,
@@ -40,10 +40,12 @@ def evolve(
     rewards: options.Rewards = None,
     settings: options.Settings = None,
     preset: Annotated[
-        str | None, Option(metavar="NAME", help="smoke, quick (the default) or full.")
+        str | None,
+        Option(metavar="NAME", help="A named budget: smoke, quick (the default) or full."),
     ] = None,
     budget: Annotated[
-        int | None, Option(metavar="N", help="The most trainings to spend, in place of a preset.")
+        int | None,
+        Option(metavar="N", help="The most trainings to spend.  [default: the preset's]"),
     ] = None,
     search: Annotated[
         str,
@@ -73,7 +75,7 @@ def evolve(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search for better rewards, and test the simplest answer against the hand-tuned ones."""
+    """Search for better rewards, and test the simplest answer."""
     from rewardsmith import runs
 
     from ._display import Display
@@ -116,7 +118,9 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
         if (source := context.get_parameter_source(name)) and source.name != "DEFAULT"
     }
     if typed.get("task", "").endswith(".toml"):
-        raise ValueError(f"a study file needs no --task here: rewardsmith evolve {typed['task']}")
+        if file:
+            raise ValueError(f"give one study file, not both {file} and {typed['task']}")
+        file = Path(typed.pop("task"))
     study = StudyFile.load(file, typed.get("task")) if file else StudyFile()
     if "preset" in typed or "budget" in typed:  # either sets the run's whole size
         study = replace(study, preset=None, budget=None, extensions=())
@@ -126,7 +130,8 @@ def _overridden(file: Path | None, context: Context) -> "StudyFile":
 def resume(
     folder: options.RunFolder,
     budget: Annotated[
-        int | None, Option(metavar="N", help="Extend the run to this total of trainings.")
+        int | None,
+        Option(metavar="N", help="The most trainings to spend, with those already spent."),
     ] = None,
     task: MovedTask = None,
     accept_edit: options.AcceptEdit = False,

@@ -17,7 +17,7 @@ def export(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of CSV.")] = False,
 ) -> None:
-    """Write a run's controller as a plain table of its mean rewards by generation."""
+    """Write a run's answer as a table of rewards by generation."""
     from rewardsmith.runs import Run
 
     with Run(folder) as run:

@@ -9,7 +9,7 @@ from ._own_code import MovedTask, own_code
 
 
 def stats(folder: options.RunFolder) -> None:
-    """Print a run's meta-generations in their canonical bytes, as JSON Lines."""
+    """Print each meta-generation of a run's search, as JSON Lines."""
     from rewardsmith.runs import Run
 
     with Run(folder) as run:

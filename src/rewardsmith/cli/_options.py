@@ -14,8 +14,8 @@ TaskName = Annotated[
     Option(
         "--task",
         metavar="NAME",
-        help="skyline, shaping-grid, hungry-thirsty, FILE.py:NAME for a Task of your own, or "
-        "a study file.  "
+        help="A study file, FILE.py:NAME for a Task of your own, or skyline, shaping-grid or "
+        "hungry-thirsty.  "
         "[default: that of the run which is named, or else skyline]",
     ),
 ]
@@ -33,14 +33,14 @@ Skill = Annotated[
 ]
 Rewards = Annotated[
     list[str] | None,
-    Option("--reward", metavar="NAME=VALUE", help="Replace a hand-tuned value. May be repeated."),
+    Option("--reward", metavar="NAME=VALUE", help="Set a hand-tuned value. May be repeated."),
 ]
 Settings = Annotated[
     list[str] | None,
     Option(
         "--setting",
         metavar="NAME[=VALUE]",
-        help="Let the schedule set one of the learner's settings too, from this hand-tuned value "
+        help="Tune one of the learner's settings too, from this hand-tuned value "
         "or its own. May be repeated.",
     ),
 ]
@@ -56,7 +56,7 @@ Device = Annotated[
 ]
 Cluster = Annotated[
     str | None,
-    Option(metavar="ADDRESS", help="Train on slurm, or on a Ray cluster: HOST:PORT, or auto."),
+    Option(metavar="ADDRESS", help="slurm, or a Ray cluster's HOST:PORT, or auto for Ray here."),
 ]
 AcceptEdit = Annotated[
     bool,

@@ -44,7 +44,7 @@ def replay(
     zoom: Annotated[int, Option(metavar="N", help="1 for a small picture, 2 for a large.")] = ZOOM,
     as_json: options.Json = False,
 ) -> None:
-    """Write a GIF of the controller's and the baseline's best runners on the median test seed."""
+    """Write a GIF of the answer beside the baseline, on the median test seed."""
     from rewardsmith.report import Report
     from rewardsmith.runs import REPLAY
 

@@ -136,20 +136,21 @@ def print_result(result: Result, report: Path | None = None) -> None:
     if result.best_dir:
         line("Best training", str(result.best_dir), wraps=False)
     if result.path:
-        line("Controller", str(result.path / CONTROLLER), wraps=False)
+        line("Answer", str(result.path / CONTROLLER), wraps=False)
     if report:
         line("Report", str(report), wraps=False)
 
 
-def print_training(facts: Mapping[str, Any]) -> None:
+def print_training(facts: Mapping[str, Any], *, reports_success: bool) -> None:
     if facts["objective"] is None:
         line("Failed", "a score was not finite")
     else:
         line("Objective", number(facts["objective"]))
         unit = "" if facts["best_max_px"] is None else " px"
         line("Best score", number(facts["best_score"]) + unit)
-    first = facts["first_clear_generation"]
-    line("First clear", "none" if first is None else f"generation {first}")
+    if reports_success:
+        first = facts["first_clear_generation"]
+        line("First clear", "none" if first is None else f"generation {first}")
     line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
     if gif := facts.get("gif"):
         line("Replay", str(gif), wraps=False)

@@ -26,7 +26,12 @@ def train(
     settings: options.Settings = None,
     controller: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A controller, a table or a run's folder, to set the rewards."),
+        Option(
+            "--schedule",
+            "--controller",
+            metavar="PATH",
+            help="A run's folder for its answer, or a schedule's file.",
+        ),
     ] = None,
     generations: Annotated[
         int | None, Option(metavar="N", help="The training's length.  [default: the task's]")
@@ -48,7 +53,7 @@ def train(
     device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
-    """Run one inner training."""
+    """Run one training."""
     from rewardsmith import _checks
     from rewardsmith.envs import BuiltInTask
     from rewardsmith.kernels.cuda import open_device
@@ -102,7 +107,7 @@ def train(
     if as_json:
         options.print_json(facts | {"scores": training.scores})
     else:
-        _summary.print_training(facts)
+        _summary.print_training(facts, reports_success=bool(training.successes))
 
 
 def _read_neat_config(path: Path, task: str, seed: int | None) -> tuple["NeatConfig", int | None]:

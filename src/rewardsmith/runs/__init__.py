@@ -5,7 +5,7 @@ state, and resuming replays the search over them until it reaches one that is mi
 """
 
 from ._compare import compare
-from ._database import DATABASE
+from ._database import DATABASE, FORMAT_VERSION
 from ._edits import at_an_edge, in_words, to_paste
 from ._evolve import evolve
 from ._folder import PAGE, REPLAY
@@ -21,6 +21,7 @@ from ._verify import verify
 __all__ = [
     "CONTROLLER",
     "DATABASE",
+    "FORMAT_VERSION",
     "PAGE",
     "REPLAY",
     "STUDY",

@@ -140,5 +140,5 @@ def verify(
                 return f"the run holds {n_left} more {table} than its settings give"
         file = run.folder / CONTROLLER
         if is_finished and file.exists() and Schedule.load(file) != run.result().controller:
-            return f"{file.name} is not the controller that the run picked"
+            return f"{file.name} is not the answer that the run picked"
     return None

@@ -88,7 +88,7 @@ class Schedule(
         own = self.rewards or self.extremes()[0]
         if set(rewards) != set(own):
             raise ValueError(
-                f"the controller sets the rewards {', '.join(own)}, "
+                f"the schedule sets the rewards {', '.join(own)}, "
                 f"but the task has {', '.join(map(str, rewards))}"
             )
 

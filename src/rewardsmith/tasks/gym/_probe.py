@@ -117,7 +117,7 @@ def check_setter(shaping: Shaping, setter: Setter, probe: Probe, *, replace: boo
         moved = play({**shaping.hand_tuned, name: 2 * value or 1.0})
         if gap(moved, 1):
             raise ValueError(
-                f"the score changes with the reward {name}, so a controller could raise it by "
+                f"the score changes with the reward {name}, so the search could raise it by "
                 "paying more. Score something that the rewards do not enter."
             )
         if not gap(moved, 0):
