@@ -53,7 +53,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--save-figures",
         action="store_true",
-        help="make this the saved run, and rewrite the tables in docs/ from it",
+        help="make this the saved run, and rewrite the table of docs/speed.md from it",
     )
 
 

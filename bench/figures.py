@@ -10,8 +10,29 @@ import msgspec
 from rewardsmith.kernels import ISA
 
 SAVED = Path(__file__).with_name("saved.json")
-PAGES = sorted((Path(__file__).parents[1] / "docs").glob("*.md"))
-TABLE = re.compile(r"(<!-- (machine|test_\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
+TABLE = re.compile(r"(<!-- (machine|figures) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+# The page's main rows: each figure's `work`, and how it reads away from its own test file.
+SHOWN = {
+    "a whole training, to CartPole": "a training on Skyline Run, to CartPole",
+    "a whole training, to Breakout's frames": "a training on Skyline Run, to PufferLib's Breakout",
+    "a whole training of 50 generations, seed 7": "a training on Skyline Run, to neat-python",
+    "a search of 300 trainings, avx512": "a search on Skyline Run, with AVX-512",
+    "a search of 300 trainings, avx2": "a search on Skyline Run, with AVX2",
+    "the README's first search on 2 threads": "the README's first search, on 2 threads",
+    "`SkylineRun-v0`, no policy": "`SkylineRun-v0`, with no policy",
+    "breeding and speciation, 150 genomes": "breeding 150 genomes, to neat-python",
+    "solving XOR": "solving XOR, to neat-python",
+    "a cart-pole world": "a cart-pole as a Numba world",
+    "a Numba world: cart-pole": "that world's whole trainings",
+    "`rs.train_q_learning`, 500 episodes in a 5 × 5 world": "Q-learning on a 5 × 5 grid",
+    "a whole Hungry-Thirsty search of 10,000 trainings": "a Hungry-Thirsty search of 10,000",
+    "a function, 15 rewards": "our overhead on a Python learner with 15 rewards",
+    "`evolve`, 100,000 trainings": "a run of 100,000 tiny trainings",
+    "`evolve`'s memory then": "that run's memory",
+    "`quick` on Ray": "a search on Skyline Run, on Ray",
+}
 
 TOLERANCE = 1.25  # how much worse than its saved value a figure may be, before that is a drop
 COSTS = ("s", "ms", "µs", "MB", "cycles")  # of a figure in these units, less is better
@@ -96,16 +117,19 @@ class Run(msgspec.Struct):
             self.tables[table] = list({each.work: each for each in kept + figures}.values())
 
     def save(self):
-        """Write the file, and each table between ``<!-- test_name -->`` and ``<!-- end -->``."""
+        """Write the file, and the page's table of the main figures and the missed targets."""
         SAVED.write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n")
-        texts = {table: markdown(figures) for table, figures in self.tables.items()}
-        texts["machine"] = f"{self.machine}.\n"
-
-        def fill(found):
-            return found[1] + texts.get(found[2], "Not measured on this machine.\n") + found[3]
-
-        for page in PAGES:
-            page.write_text(TABLE.sub(fill, page.read_text("utf-8")), "utf-8")
+        figures = [each for table in self.tables.values() for each in table]
+        main = [
+            msgspec.structs.replace(each, work=label)
+            for work, label in SHOWN.items()
+            for each in figures
+            if each.work == work
+        ]
+        missed = [each for each in figures if each.is_missed and each.work not in SHOWN]
+        texts = {"machine": f"{self.machine}.\n", "figures": markdown(main + missed)}
+        page = TABLE.sub(lambda x: x[1] + texts[x[2]] + x[3], PAGE.read_text("utf-8"))
+        PAGE.write_text(page, "utf-8")
 
 
 def rounded(value):

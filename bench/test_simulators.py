@@ -48,7 +48,7 @@ def vector_stepper(name):
 def bindings(tmp_path_factory):
     """Breakout's C binding alone, built from an unpacked source distribution of PufferLib 3.0."""
     if not (source := os.environ.get("PUFFERLIB_SOURCE")):
-        pytest.skip("PUFFERLIB_SOURCE does not name PufferLib's source; see docs/benchmarks.md")
+        pytest.skip("PUFFERLIB_SOURCE does not name PufferLib's source; see docs/speed.md")
     raylib, modules = Path(source, "raylib-5.5_linux_amd64"), []
     headers = raylib / "include", np.get_include(), sysconfig.get_path("include")
     inputs = Path(source, "pufferlib/ocean/breakout/binding.c"), raylib / "lib/libraylib.a", "-lm"

@@ -1,4 +1,4 @@
-"""The verdicts on Gymnasium's CartPole that docs/gymnasium.md publishes.
+"""The verdicts of the examples on Gymnasium's CartPole.
 
 python -m bench.studies.gymnasium_verdicts neat|ppo
 """

@@ -1,4 +1,4 @@
-"""Make the README's replay and chart: ``python docs/media/make.py [DIR]``.
+"""Make the manual's replay and chart: ``python docs/media/make.py [DIR]``.
 
 DIR holds the run of ``rewardsmith evolve --reward death_penalty=100``. If not, that is run first.
 """

@@ -26,12 +26,15 @@ class MyAgent:
     def evaluate(self):
         return self.skill
 
+    def terms(self):
+        return {"speed": self.skill, "energy": 1.0}
+
 
 def train(trial):
     agent = MyAgent(trial.seed)
     for _ in range(trial.generations):
         agent.learn(trial.rewards)
-        trial.report(score=agent.evaluate())
+        trial.report(score=agent.evaluate(), metrics={"heat": 1.0})
     return agent
 
 

@@ -23,10 +23,9 @@ NEEDS_A_CLUSTER = re.compile(r"\bray\b|RayExecutor|distributed")  # so it is onl
 
 # The task of `runs/first`, on the pages that use that run without making it.
 FIRST_RUNS = {
-    "evidence.md": rs.skyline,
     "report.md": rs.skyline,
     "study-file.md": rs.skyline,
-    "settings.md": lambda: rs.shaping_grid(settings=["learning_rate"]),
+    "schedules.md": lambda: stand_ins.task,
 }
 
 
@@ -105,10 +104,10 @@ def test_every_example_runs(page, tmp_path):
 @pytest.mark.parametrize(
     ("name", "printed"),
     [
-        ("README.md", r"better Use it"),
-        ("docs/game.md", r"Outcome\(max_px=3\d\d, .*deaths=3\)"),
-        ("docs/neat.md", r"\d+ \[(1\.0|0\.[6-9]\d*)\]"),
-        ("docs/formats.md", r"\n20 search \d+ \d+ \d+"),
+        ("README.md", r"\{'speed': (1\.[6-9]|2\.[0-4])\d*\} Use it"),
+        ("docs/reference/skyline-run.md", r"Outcome\(max_px=3\d\d, .*deaths=3\)"),
+        ("docs/reference/neat.md", r"\d+ \[(1\.0|0\.[6-9]\d*)\]"),
+        ("docs/reference/formats.md", r"\n20 search \d+ \d+ \d+"),
     ],
 )
 def test_a_pages_first_python_prints_what_it_should(name, printed, capsys):
@@ -123,5 +122,15 @@ def test_the_tutorials_courier_gains_what_the_text_says(capsys):
     printed = capsys.readouterr().out
     ours, baseline = re.search(r"Objective +(\S+) against the baseline's (\S+)", printed).groups()
     assert 1.7 < float(ours) / float(baseline) < 2.3
-    assert len(re.findall(r"^(Verdict +)?better", printed, re.MULTILINE)) == 3
+    outcomes = re.findall(
+        r"^(?:Verdict +)?((?:usually )?better|inconclusive)", printed, re.MULTILINE
+    )
+    assert outcomes[:2] == ["usually better", "better"]
+    assert "inconclusive" not in outcomes
+    assert "repeats exactly" in printed
     assert float(re.search(r"drives at (\S+)", printed)[1]) > 0.3
+
+
+def test_the_readme_shows_the_examples_study_file():
+    shown = next(text for language, text in blocks(ROOT / "README.md") if language == "toml")
+    assert shown == (ROOT / "examples/cartpole/study.toml").read_text("utf-8")

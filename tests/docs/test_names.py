@@ -10,7 +10,8 @@ from rewardsmith.cli import app
 from tests.docs.pages import ROOT, blocks, commands, each_page, spans
 
 COMMAND = typer.main.get_command(app)
-OTHER_PROGRAMS_OPTIONS = {"--hypothesis-profile", "--eval-env-kwargs"}
+OTHER_PROGRAMS_OPTIONS = {"--eval-env-kwargs"}
+MOST_WORDS = 18_000  # in all pages but the generated one
 
 
 def options_of(command):
@@ -62,3 +63,11 @@ def test_python_names_and_the_repositorys_files_exist(page):
         path = module.replace(".", "/")
         paths.append(f"{path}/__main__.py" if (ROOT / path).is_dir() else f"{path}.py")
     assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_index_leads_to_every_page_and_the_manual_stays_short():
+    index = (ROOT / "docs/index.md").read_text("utf-8")
+    pages = {page.relative_to(ROOT / "docs").as_posix(): page for page in ROOT.glob("docs/**/*.md")}
+    assert [name for name in pages if f"]({name})" not in index] == ["index.md"]
+    texts = [page.read_text("utf-8") for name, page in pages.items() if name != "api.md"]
+    assert len(" ".join(texts).split()) <= MOST_WORDS

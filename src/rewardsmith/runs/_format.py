@@ -1,4 +1,4 @@
-"""The records of a run, in format 2 (see docs/formats.md)."""
+"""The records of a run, in format 2 (see docs/reference/formats.md)."""
 
 from collections.abc import Mapping
 from importlib.metadata import version

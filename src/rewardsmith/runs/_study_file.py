@@ -1,4 +1,4 @@
-"""A run's settings as a TOML file (see docs/study-file.md).
+"""A run's settings as a TOML file (see docs/reference/study-file.md).
 
 A task's keys are the keywords of the function that makes it, so no list of them is kept here.
 """

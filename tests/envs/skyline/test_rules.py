@@ -1,4 +1,4 @@
-"""The game, against answers worked out from docs/game.md."""
+"""The game, against answers worked out from docs/reference/skyline-run.md."""
 
 import math
 import re

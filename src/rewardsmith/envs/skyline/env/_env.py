@@ -13,7 +13,7 @@ from ._runners import RENDER_MODES, TERMS, OneLevel, Runners, action_space, obse
 
 
 class SkylineEnv(gymnasium.Env[NDArray[np.float32], np.int64], EzPickle):
-    """Skyline Run. Nothing in it is random; docs/gymnasium.md describes it.
+    """Skyline Run. Nothing in it is random; see docs/reference/skyline-run.md.
 
     Args:
         level: A built-in level's name, a file or a ``Level``.
