@@ -31,7 +31,7 @@ CHAPTERS = {
 # Members by which the package's own parts call each other. Any other needs a docstring.
 INTERNAL = {
     "": "to_native from_native shape answer options extremes for_task score_scale check_names "
-    "by_generation is_constant code",
+    "by_generation code guard_signs",
     "CommandTask": "restore keywords_in keywords declare needs_a_process on command shell_line "
     "job_line learn judge for_schedule split replay with_rewards spec record offer trial scale "
     "for_smoke sign needs_seed_check baseline begin check_copying",
@@ -113,9 +113,9 @@ def declaration(item):
     if item.is_function:
         return signature(f"rs.{item.name}", item)
     bases = [str(base).rpartition(".")[2] for base in item.bases]
-    if "dataclass" in item.labels or RECORDS.intersection(bases):
-        fields = [x for x in item.attributes.values() if x.annotation and x.name[0] != "_"]
-        fields = [each for each in fields if "property" not in each.labels]
+    fields = [x for x in item.attributes.values() if x.annotation and x.name[0] != "_"]
+    fields = [each for each in fields if "property" not in each.labels]
+    if fields and ("dataclass" in item.labels or RECORDS.intersection(bases)):
         lines = item.module.lines[item.docstring.endlineno + 1 : fields[-1].endlineno]
         return "\n".join([f"class rs.{item.name}:", *lines]).replace(" = field(repr=False)", "")
     if "__init__" in item.all_members:

@@ -31,6 +31,7 @@ from .runs import verify as verify
 from .schedules import Controller as Controller
 from .schedules import Progress as Progress
 from .schedules import Reward as Reward
+from .schedules import Schedule as Schedule
 from .schedules import Table as Table
 from .search import MetaGenStats as MetaGenStats
 from .tabular import GridWorld as GridWorld

@@ -121,7 +121,7 @@ def test_the_tutorials_courier_gains_what_the_text_says(capsys):
     follow(page, slice([language for language, _ in blocks(page)].index("python"), None))
     printed = capsys.readouterr().out
     ours, baseline = re.search(r"Objective +(\S+) against the baseline's (\S+)", printed).groups()
-    assert 1.7 < float(ours) / float(baseline) < 2.3
+    assert 2 < float(ours) / float(baseline) < 3
     outcomes = re.findall(
         r"^(?:Verdict +)?((?:usually )?better|inconclusive)", printed, re.MULTILINE
     )

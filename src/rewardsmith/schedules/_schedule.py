@@ -27,10 +27,9 @@ class Schedule(
     tag_field="kind",
     tag=str.lower,
 ):
-    """Anything that sets rewards during a training.
+    """Anything that sets rewards during a training, as a run's answer does."""
 
-    A subclass has ``period``, ``rewards`` and the first three methods, and is listed in ``_kinds``.
-    """
+    # A subclass has `period`, `rewards` and the first three methods, and is listed in `_kinds`.
 
     if TYPE_CHECKING:
 
