@@ -20,7 +20,7 @@ Every name of `import rewardsmith as rs`. This page is made from the docstrings 
 CHAPTERS = {
     "Searching": ["runs", "search", "evidence", "report", "_errors"],
     "Tasks": ["tasks", "envs"],
-    "Trials and schedules": ["schedules", "execution", "tasks._trial", "tasks._seeds"],
+    "Trainings and schedules": ["schedules", "execution", "tasks._trial", "tasks._seeds"],
     "Gymnasium": ["tasks.gym"],
     "Numba worlds": ["tasks.worlds"],
     "Tabular worlds": ["tabular"],

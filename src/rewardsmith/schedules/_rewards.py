@@ -18,7 +18,7 @@ LN_2 = 0.6931471805599453
 
 
 class Reward(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A hand-tuned value, and the range in which a controller may move it.
+    """A hand-tuned value, and the range in which a search may move it.
 
     Without ``low`` and ``high`` it is scaled by a multiplier from 1/4 to 4, as a plain number is.
     With ``log``, it moves evenly in the logarithm of its magnitude. ``low == high`` fixes it.

@@ -14,11 +14,11 @@ class MetaGenStats(Struct, frozen=True, kw_only=True):
 
     Attributes:
         inner_seeds: The seeds of its rounds, all of which the baseline and the best ran.
-        candidate_count: The controllers and the baseline.
-        best_fitness: The best controller's mean objective.
-        mean_fitness: The mean over the controllers, each on the seeds that it ran.
-        margin: The best controller's gain over the baseline; it may be negative.
-        champion_meta_gen: When the champion took its title.
+        candidate_count: The candidates and the baseline.
+        best_fitness: The best candidate's mean objective.
+        mean_fitness: The mean over the candidates, each on the seeds that it ran.
+        margin: The best candidate's gain over the baseline; it may be negative.
+        champion_meta_gen: When the champion, the best candidate so far, became so.
         best_meta_fitness: The champion's objective then, which is not the highest seen.
         champion_baseline_fitness: The baseline's on the same seeds.
         baseline_clears: The baseline's trainings with a clear; ``best_clears``, the best's.

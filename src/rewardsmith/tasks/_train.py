@@ -22,7 +22,7 @@ def train(
 
     Args:
         schedule: A controller, a table, or a mapping of rewards; the hand-tuned ones if None.
-        seed: The trial's seed, below 2**31.
+        seed: The training's seed, below 2**31.
         device: ``"cpu"``, or ``"cuda"``, which pays only for a population of thousands.
         out: A folder to keep ``trial.dir`` in, which is otherwise temporary.
     """

@@ -108,7 +108,7 @@ class Trial(Steering):
 
     @property
     def rewards(self) -> dict[str, float]:
-        """The coefficients for the coming generation, by name. Read them anew each time."""
+        """The rewards for the coming generation, by name. Read them anew each time."""
         if self.generation < self.generations:
             self._rewards_read.add(len(self._applied))
         return self._rewards
@@ -180,7 +180,7 @@ class Trial(Steering):
 
         Args:
             score: The true measure, which must not depend on the rewards; None if it was not
-                measured. One that is not finite fails the trial.
+                measured. One that is not finite fails the training.
             mean: The generation's average, in the units of ``score``.
             success: The share of its episodes that succeeded, from 0 to 1.
             failure: The share that failed, from 0 to 1.
