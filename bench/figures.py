@@ -28,6 +28,8 @@ SHOWN = {
     "a Numba world: cart-pole": "that world's whole trainings",
     "`rs.train_q_learning`, 500 episodes in a 5 × 5 world": "Q-learning on a 5 × 5 grid",
     "a whole Hungry-Thirsty search of 10,000 trainings": "a Hungry-Thirsty search of 10,000",
+    "`GymNeat`: CartPole, array terms": "`GymNeat` on CartPole",
+    "`Study.ask` and `tell`, a budget of 30": "our own work in a study of 30",
     "a function, 15 rewards": "our overhead on a Python learner with 15 rewards",
     "`evolve`, 100,000 trainings": "a run of 100,000 tiny trainings",
     "`evolve`'s memory then": "that run's memory",

@@ -24,7 +24,7 @@ EXAMPLES = {
         "--reward death_penalty=100",
     ],
     "compare": ["crash=-1 --task courier.py:task --budget 24", "runs/first --seeds 100"],
-    "diagnose": ["study.toml"],
+    "diagnose": ["study.toml", "study.toml --logs logs/"],
     "resume": ["runs/first", "runs/first --budget 100"],
     "train": ["--task study.toml", "--schedule runs/first --seed 1"],
     "report": ["runs/first"],
