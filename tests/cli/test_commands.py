@@ -117,3 +117,9 @@ def test_importing_and_help_leave_numpy_and_the_kernels_alone(command):
     assert "typer" in imports
     assert "numpy" not in imports
     assert "kernels" not in imports
+
+
+def test_task_takes_a_study_file_as_it_does_in_other_commands(main, tmp_path):
+    (tmp_path / "a.toml").write_text("budget = 50\n")
+    assert json.loads(main("evolve --task a.toml --dry-run --json").out)["trainings"] == 50
+    assert "one study file" in main("evolve a.toml --task a.toml", status=2).err
