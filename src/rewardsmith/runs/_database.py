@@ -1,4 +1,4 @@
-"""A run's SQLite file (see docs/reference/formats.md): tables of numbered JSON records with checksums."""
+"""A run's SQLite file (docs/reference/formats.md): numbered JSON records with checksums."""
 
 import errno
 import sqlite3
