@@ -98,7 +98,7 @@ def test_an_extension_searches_on_and_is_tested_on_new_seeds_at_half_the_alpha(o
     assert len(set(seeds)) == sum(each.verdict.seeds for each in (original, second, third))
     assert rs.Controller.load(folder) == third.controller
     assert rs.verify(folder, task=TASK) is None
-    with pytest.raises(ValueError, match="at least 920"):
+    with pytest.raises(ValueError, match="at least 1,100"):
         rs.resume(folder, task=TASK, budget=400)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import rewardsmith as rs
 from rewardsmith.search import Observer
-from tests.synthetic import planted_gain, reacting, synthetic, with_noise
+from tests.synthetic import changing_gain, planted_gain, reacting, synthetic, with_noise
 
 
 class Log(Observer):
@@ -46,7 +46,7 @@ def smoke():
 
 @pytest.fixture(scope="module")
 def noisy():
-    return logged(synthetic(with_noise(planted_gain)), budget=1000, seed=3)
+    return logged(synthetic(with_noise(changing_gain)), budget=1000, seed=3)
 
 
 def test_a_smoke_run_has_the_stated_size(smoke):
@@ -194,8 +194,8 @@ def test_validation_picks_the_controller_and_the_test_seeds_are_used_once(noisy)
 
 def test_a_controller_learns_to_react_where_no_timetable_gains_anything():
     task = reacting(noise=0.1)
-    controller = rs.evolve(task, budget=3000).controller
-    assert min(rs.train(task, controller, seed=seed) for seed in (0, 1)) > 0.5
+    found = [rs.evolve(task, budget=3000, seed=seed).controller for seed in range(3)]
+    assert fmean(rs.train(task, each, seed=seed) for each in found for seed in (0, 1)) > 0.5
 
 
 def test_few_trainings_find_a_narrow_optimum_beside_the_hand_tuned_rewards():

@@ -31,7 +31,7 @@ def one_wrong(wrong="r2", best=0.35, rewards=None, **options):
 
 
 def aligning(seed, log):
-    """Return a task of 10 rewards, whose learner goes where they point, and the function of its gain."""
+    """Return a task whose learner goes where its 10 rewards point, and its true gain."""
     random = np.random.default_rng(seed)
     names, wanted = [f"r{at}" for at in range(10)], 3.0 ** random.uniform(-1, 1, 10)
 
@@ -159,3 +159,11 @@ def test_a_guard_that_is_worse_blocks_a_gain():
     assert (verdict.outcome, verdict.recommended) == ("usually better", False)
     assert verdict.guards["energy"].margin.estimate == pytest.approx(-1, abs=0.1)
     assert "makes energy worse" in verdict.advice
+
+
+def test_a_comparison_with_no_training_to_spare_still_refuses_the_shaped_return():
+    shaped = scoring(lambda trial: trial.rewards["a"] * (5 + luck(trial.seed, trial.generation)))
+    with pytest.raises(ValueError, match="may be the shaped return: multiplying a by 2"):
+        rs.compare(shaped, {"a": 2}, budget=12)
+    true = scoring(lambda trial: 5 * trial.rewards["a"] + luck(trial.seed, trial.generation))
+    assert rs.compare(true, {"a": 2}, budget=12).recommended

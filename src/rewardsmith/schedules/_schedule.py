@@ -27,10 +27,9 @@ class Schedule(
     tag_field="kind",
     tag=str.lower,
 ):
-    """Anything that sets rewards during a training.
+    """Anything that sets rewards during a training, as a run's answer does."""
 
-    A subclass has ``period``, ``rewards`` and the first three methods, and is listed in ``_kinds``.
-    """
+    # A subclass has `period`, `rewards` and the first three methods, and is listed in `_kinds`.
 
     if TYPE_CHECKING:
 
@@ -88,7 +87,7 @@ class Schedule(
         own = self.rewards or self.extremes()[0]
         if set(rewards) != set(own):
             raise ValueError(
-                f"the controller sets the rewards {', '.join(own)}, "
+                f"the schedule sets the rewards {', '.join(own)}, "
                 f"but the task has {', '.join(map(str, rewards))}"
             )
 
