@@ -21,8 +21,7 @@ if __name__ == "__main__":
         verdicts.append(verdict := result.verdict)
         print(
             f"seed {seed}: {verdict.outcome}, {verdict.margin:+.0f} ({verdict.low:+.0f} to "
-            f"{verdict.high:+.0f}), death penalty {result.constants['death_penalty']:.1f}, "
-            f"recommended {verdict.recommended}",
+            f"{verdict.high:+.0f}), edits {result.edits}",
             flush=True,
         )
     edit = rs.compare(task, {"death_penalty": 25}, seeds=600)

@@ -1,22 +1,15 @@
-"""What each search gains for the trainings that it spends, beside Optuna's.
+"""What each search gains with a large budget, beside Optuna's TPE.
 
-    python -m bench.studies.economy [CASE...]    # measure what gains.jsonl lacks, and publish
-    python -m bench.studies.economy --publish    # only rewrite the table and the chart
+    python -m bench.studies.economy [CASE...]    # measure what gains.jsonl lacks
 
-Delete gains.jsonl to measure everything again, which takes about two hours of one core.
+Delete gains.jsonl to measure everything again, which takes about an hour of one core.
 """
 
-import argparse
+import sys
 
-from .measure import CASES, GAINS, measure, read
-from .publish import publish
+from .measure import CASES, GAINS, measure
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
-    parser.add_argument("--publish", action="store_true")
-    options = parser.parse_args()
-    for name in [] if options.publish else options.cases:
+    for name in sys.argv[1:] or CASES:
         for method, budgets, repeat in CASES[name].work():
             measure(GAINS, name, method, repeat, budgets)
-    publish(read(GAINS))

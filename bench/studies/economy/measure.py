@@ -8,16 +8,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 import rewardsmith as rs
-from rewardsmith.search import SEARCHES, Study, plan_for, plan_to_pick
 from rewardsmith.tasks import BaseTask, Stream, seeds_from
 from tests.synthetic import drifting
 
-from .peers import OUR_AXES, PEERS, train
+from .peers import PEERS, train
 
-BUDGETS = (50, 180, 720, 1440)
+PEER_BUDGETS = (720, 1440)
+OUR_BUDGET = 1000  # with the test, where all of a peer's goes to finding its answer
 FIRST_SEED = 1000  # the search was developed on other seeds
 GAINS = Path(__file__).with_name("gains.jsonl")
-USUAL = dict.fromkeys([*SEARCHES, "random, 4 seeds", "TPE, 4 seeds"], 16)
+USUAL = {"auto": 16, "TPE, 4 seeds": 16}
 WITH_HALVING = USUAL | {"TPE, 24 seeds, halving": 16}
 
 
@@ -26,12 +26,11 @@ class Case(NamedTuple):
     task: BaseTask
     n_scoring_seeds: int  # for each repeat, and other ones in each
     methods: dict[str, int]  # and their repeats
-    is_costly: bool = False  # if so, only TPE gets the largest budget
     digits: int = 0
 
     def work(self):
         for method, n_repeats in self.methods.items():
-            budgets = BUDGETS[:-1] if self.is_costly and "TPE" not in method else BUDGETS
+            budgets = PEER_BUDGETS if method in PEERS else (OUR_BUDGET,)
             yield from ((method, budgets, repeat) for repeat in range(n_repeats))
 
 
@@ -41,18 +40,24 @@ CASES = {
         rs.skyline(rewards={"death_penalty": 100}),
         48,
         WITH_HALVING,
-        is_costly=True,
     ),
-    "district03": Case("District 03", rs.skyline("district03"), 48, WITH_HALVING, is_costly=True),
+    "district03": Case("District 03", rs.skyline("district03"), 48, WITH_HALVING),
     "hungry-thirsty": Case(
         "Hungry-Thirsty",
         rs.hungry_thirsty(),
         240,
         WITH_HALVING
-        | {"neat": 48, "TPE, 4 seeds": 48, "TPE, 1 seed": 16, "TPE, 12 seeds": 16}
-        | {"TPE, 12 seeds, no run-off": 8, "TPE, 24 seeds, Wilcoxon": 8, OUR_AXES: 16},
+        | {"auto": 48, "constants": 16, "pbt": 16}
+        | {"TPE, 4 seeds": 48, "TPE, 1 seed": 16, "TPE, 12 seeds": 16}
+        | {"TPE, 12 seeds, no run-off": 8, "TPE, 24 seeds, Wilcoxon": 8},
     ),
-    "drifting": Case("Drifting", drifting(), 400, USUAL | {"TPE, 12 seeds": 16}, digits=2),
+    "drifting": Case(
+        "Drifting",
+        drifting(),
+        400,
+        USUAL | {"constants": 16, "pbt": 16, "TPE, 12 seeds": 16},
+        digits=2,
+    ),
 }
 
 
@@ -63,22 +68,15 @@ def baseline(case, seed):
 
 def score(case, schedule, seed):
     task, n_seeds = CASES[case].task, CASES[case].n_scoring_seeds
-    with Lab(task, 1) as lab:
-        return fmean(train(lab, schedule, list(islice(seeds_from(Stream.COMPARE, seed), n_seeds))))
+    return fmean(train(task, schedule, list(islice(seeds_from(Stream.COMPARE, seed), n_seeds))))
 
 
 def answers(case, method, seed, budgets):
     task = CASES[case].task
-    with Lab(task, 1) as lab:
-        if method in PEERS:
-            yield from PEERS[method].answers(lab, seed, budgets)
-            return
-        for budget in budgets:
-            plan = plan_to_pick(budget, needs_pilot=task.scale(seed) is None)
-            study, before = Study(lab, seed, search=method), lab.n_trainings
-            study.run_stage(plan_for(method, task, plan), budget)
-            assert lab.n_trainings - before <= budget
-            yield budget, study.conclusions[-1].controller
+    if method in PEERS:
+        return PEERS[method].answers(task, seed, budgets)
+    options = {"search": method, "seed": seed, "workers": 1}
+    return ((each, rs.evolve(task, budget=each, **options).controller) for each in budgets)
 
 
 def read(path):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import optuna
 from optuna.pruners import NopPruner, SuccessiveHalvingPruner, WilcoxonPruner
-from optuna.samplers import RandomSampler, TPESampler
+from optuna.samplers import TPESampler
 
 from rewardsmith.tasks import Stream, seeds_from
+from tests.trainings import train_on_seeds
 
 RUN_OFF_SHARE = 1 / 6
 FINALISTS = 4
-OUR_AXES = "TPE, 4 seeds, our axes"  # not a rival: it borrows an idea of our search
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 
@@ -24,25 +24,23 @@ class Peer(NamedTuple):
     With `run_off`, the last sixth of the budget trains the best four trials again on new seeds.
     """
 
-    sampler: Callable
     n_seeds: int
     pruner: Callable = NopPruner
     run_off: bool = True
-    squared: bool = False  # whether it draws the signed root of a reward that starts at zero
 
-    def answers(self, lab, seed, budgets):
+    def answers(self, task, seed, budgets):
         """Yield each budget and the rewards picked with it. One study serves all the budgets."""
         study = optuna.create_study(
-            sampler=self.sampler(seed=seed), pruner=self.pruner(), direction="maximize"
+            sampler=TPESampler(seed=seed), pruner=self.pruner(), direction="maximize"
         )
         study.enqueue_trial({name: abs(x.value) if x.low is None else x.value
-                             for name, x in lab.task.rewards.items()})  # fmt: skip
+                             for name, x in task.rewards.items()})  # fmt: skip
         seeds = list(islice(seeds_from(Stream.SEARCH, seed), self.n_seeds))
         ranked, spent = [], 0
         for budget in budgets:
             spare = int(budget * RUN_OFF_SHARE) * self.run_off
             while spent + self.n_seeds <= budget - spare:
-                rewards, scores = self._try(study, lab, seeds)
+                rewards, scores = self._try(study, task, seeds)
                 ranked.append((len(scores), fmean(scores), rewards))
                 spent += len(scores)
             best = [each[2] for each in sorted(ranked, key=lambda x: x[:2], reverse=True)]
@@ -50,20 +48,17 @@ class Peer(NamedTuple):
                 yield budget, best[0]
                 continue
             fresh = list(islice(seeds_from(Stream.VALIDATION, seed), (budget - spent) // FINALISTS))
-            yield budget, max(best[:FINALISTS], key=lambda each: fmean(train(lab, each, fresh)))
+            yield budget, max(best[:FINALISTS], key=lambda each: fmean(train(task, each, fresh)))
 
-    def _try(self, study, lab, seeds):
+    def _try(self, study, task, seeds):
         trial = study.ask()
-        rewards = {name: suggest(trial, name, each) for name, each in lab.task.rewards.items()}
-        for name, each in lab.task.rewards.items():
-            if self.squared and not each.value:
-                rewards[name] *= abs(rewards[name])
+        rewards = {name: suggest(trial, name, each) for name, each in task.rewards.items()}
         if self.pruner is NopPruner:
-            scores = train(lab, rewards, seeds)
+            scores = train(task, rewards, seeds)
         else:
             scores, by_seed = [], self.pruner is WilcoxonPruner
             for step, seed in enumerate(seeds, 1):
-                scores += train(lab, rewards, [seed])
+                scores += train(task, rewards, [seed])
                 trial.report(scores[-1] if by_seed else fmean(scores), step)
                 if step < len(seeds) and trial.should_prune():
                     break
@@ -83,10 +78,10 @@ def suggest(trial, name, reward):
     return trial.suggest_float(name, size / 4, size * 4, log=True) * reward.value / size
 
 
-def train(lab, schedule, seeds):
+def train(task, schedule, seeds):
     """Return the objective on each seed, with a sign such that more is better."""
-    trainings = lab.cross("study", {1: as_schedule(schedule, lab.task.hand_tuned)}, seeds)[1]
-    return [lab.task.sign * each.objective for each in trainings]
+    trainings = train_on_seeds(task, schedule, seeds, workers=1)
+    return [task.sign * each.objective for each in trainings]
 
 
 def halving():
@@ -94,12 +89,10 @@ def halving():
 
 
 PEERS = {
-    "random, 4 seeds": Peer(RandomSampler, 4),
-    "TPE, 1 seed": Peer(TPESampler, 1),
-    "TPE, 4 seeds": Peer(TPESampler, 4),
-    OUR_AXES: Peer(TPESampler, 4, squared=True),
-    "TPE, 12 seeds": Peer(TPESampler, 12),
-    "TPE, 12 seeds, no run-off": Peer(TPESampler, 12, run_off=False),
-    "TPE, 24 seeds, halving": Peer(TPESampler, 24, halving),
-    "TPE, 24 seeds, Wilcoxon": Peer(TPESampler, 24, WilcoxonPruner),
+    "TPE, 1 seed": Peer(1),
+    "TPE, 4 seeds": Peer(4),
+    "TPE, 12 seeds": Peer(12),
+    "TPE, 12 seeds, no run-off": Peer(12, run_off=False),
+    "TPE, 24 seeds, halving": Peer(24, halving),
+    "TPE, 24 seeds, Wilcoxon": Peer(24, WilcoxonPruner),
 }
