@@ -85,3 +85,18 @@ def test_a_numba_world(best_rates, ratio, world, target):
     ratio(
         *rates, unit="trainings/s", target=target, work=f"a Numba world: {world}", against="0.1.0"
     )
+
+
+@pytest.mark.parametrize(
+    ("workload", "target"),
+    [
+        ("MountainCarContinuous", 1.8),
+        ("CartPole, terms for one step", 1.8),
+        ("CartPole, array terms", 15),
+        ("CartPole, array terms, 4 episodes", 15),
+    ],
+)
+def test_gym_neat(best_rates, ratio, workload, target):
+    """Only the steps of episodes that count are counted, and not a vector form's idle ones."""
+    rates = best_rates(workload, usable()[-1])
+    ratio(*rates, unit="steps/s", target=target, work=f"`GymNeat`: {workload}", against="0.1.0")

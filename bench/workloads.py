@@ -6,6 +6,7 @@ It prints where rewardsmith is, and then a rate for each line of input: work per
 """
 
 import dataclasses
+import inspect
 import math
 import runpy
 import sys
@@ -79,12 +80,61 @@ def rover(has_trail):
     return world_comparison(world, neat, {"beacons": 1.0, "fuel": -0.001}, generations=10)
 
 
+def gymnasium_training(name, terms, seeds, **options):
+    """Trainings with three terms and a score, each a function of the step."""
+    rewards = dict.fromkeys(terms, 0.0) | {"own": 1.0}
+    terms = terms | {"own": lambda step: step.reward}
+    n_steps = []
+
+    class Counting(rs.GymTask):
+        def train_in_env(self, trial):
+            super().train_in_env(trial)
+            n_steps.append(trial.ticks)
+
+    task = Counting(name, rewards=rewards, terms=terms, score=terms["own"], **options)
+
+    def train():
+        for seed in seeds:
+            rs.train(task, seed=seed)
+        return sum(n_steps[-len(seeds) :])
+
+    return train
+
+
+def mountain_car():
+    terms = {
+        "height": lambda step: step.next_observation[0],
+        "speed": lambda step: abs(step.next_observation[1]),
+    }
+    return gymnasium_training("MountainCarContinuous-v0", terms, [100], generations=1)
+
+
+def pole(episodes, on_arrays):
+    """The release has no array terms, so it is given the faster kind for one step."""
+    on_arrays &= "vectorized" in inspect.signature(rs.GymTask).parameters
+    tilt, drift = ((..., 2), (..., 0)) if on_arrays else (2, 0)
+    terms = {
+        "tilt": lambda step: abs(step.next_observation[tilt]),
+        "drift": lambda step: abs(step.next_observation[drift]),
+    }
+    options = {"learner": rs.GymNeat(episodes=episodes)} | (
+        {"vectorized": True} if on_arrays else {}
+    )
+    return gymnasium_training(
+        "CartPole-v1", terms, range(100, 100 + 4 // episodes), generations=10, **options
+    )
+
+
 WORKLOADS = {
     "search": lambda: search("generated:4"),
     "compare": lambda: comparison(rs.skyline("generated:2"), {"death_penalty": 100}, 40),
     "cart-pole": cart_pole,
     "rover": lambda: rover(has_trail=False),
     "rover with a trail": lambda: rover(has_trail=True),
+    "MountainCarContinuous": mountain_car,
+    "CartPole, terms for one step": lambda: pole(1, on_arrays=False),
+    "CartPole, array terms": lambda: pole(1, on_arrays=True),
+    "CartPole, array terms, 4 episodes": lambda: pole(4, on_arrays=True),
 }
 
 if __name__ == "__main__":

@@ -45,6 +45,14 @@ cdef class Population:
         network.wire(shape_of(&self.it.settings), self.genome(index))
         return network
 
+    def networks(self, const int[::1] chosen):
+        cdef NetworkBatch networks = NetworkBatch.__new__(NetworkBatch)
+        cdef int at
+        for at in range(chosen.shape[0]):
+            self.genome(chosen[at])  # which checks the index
+        networks.load(shape_of(&self.it.settings), self.it.genomes, chosen)
+        return networks
+
     def replace(self, dict genes_by_index):
         cdef int index
         for index, genes in genes_by_index.items():

@@ -17,7 +17,7 @@ from ._config import ENGINE_VERSION, NeatConfig
 from ._genome import Genome
 
 if TYPE_CHECKING:
-    from rewardsmith.kernels._core import Genes, Network, Population
+    from rewardsmith.kernels._core import Genes, Network, NetworkBatch, Population
 
 MAX_FITNESS = 1e300  # so that the difference of two is finite
 
@@ -72,6 +72,10 @@ class Generation:
     def network(self, index: int) -> "Network":
         """Return one genome's network, to call a sample at a time."""
         return self._population.network(range(len(self))[index])
+
+    def networks(self, indices: ArrayLike) -> "NetworkBatch":
+        """Return these genomes' networks, to call all at once, each with inputs of its own."""
+        return self._population.networks(np.ascontiguousarray(indices, np.int32))
 
     def activate(self, inputs: ArrayLike) -> NDArray[np.float32]:
         """Run every genome on every sample; recurrent ones take the samples as a sequence.

@@ -10,10 +10,11 @@ from rewardsmith import _extras
 
 _extras.require("gymnasium", "gymnasium")
 
+from ._episodes import Episode
 from ._neat import GymNeat
 from ._policy import Policy
 from ._sb3 import GymSB3
-from ._shaped import Episode, ShapedEnv
+from ._shaped import ShapedEnv
 from ._task import GymTask
 from ._terms import Step
 

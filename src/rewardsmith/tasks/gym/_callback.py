@@ -10,8 +10,9 @@ from stable_baselines3.common.type_aliases import TrainFrequencyUnit
 
 from rewardsmith.tasks import Trial
 
+from ._episodes import Episode
 from ._memories import Memory, memories_of
-from ._shaped import EPISODE_KEY, TERMS_KEY, Episode, Shaping, mean
+from ._shaped import EPISODE_KEY, TERMS_KEY, Shaping, mean
 
 LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
 

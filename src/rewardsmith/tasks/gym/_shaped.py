@@ -1,13 +1,15 @@
 """The wrapper that pays a schedule's rewards and measures the true objective."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import itemgetter, mul
-from typing import Any, NamedTuple, TypeAlias
+from operator import mul
+from typing import Any, TypeAlias
 
 import gymnasium
+import numpy as np
 
+from ._episodes import Episode, Tally
 from ._terms import Env, Reader, Step, paid_for, snapshot
 
 TERMS_KEY = "rewardsmith_terms"  # in every step's info: its unweighted terms
@@ -29,25 +31,6 @@ def mean(values: Sequence[float]) -> float:
     return total(values) / len(values)
 
 
-SCORE_OVER: dict[str, Callable[[Sequence[float]], float]] = {
-    "sum": total,
-    "mean": mean,
-    "max": max,
-    "min": min,
-    "last": itemgetter(-1),
-}
-
-
-class Episode(NamedTuple):
-    """A finished episode: its true score, the rewards paid, and each term's unweighted total."""
-
-    score: float
-    success: bool | None
-    paid: float
-    length: int
-    terms: tuple[float, ...]
-
-
 @dataclass(frozen=True, kw_only=True)
 class Shaping:
     """How to make a user's environment, pay it and score it.
@@ -55,6 +38,7 @@ class Shaping:
     Attributes:
         terms: By reward, in the order of ``hand_tuned``; empty if there is a ``setter``.
         checked: Whether the hand-tuned sum of each step's terms must be what the environment paid.
+        vectorized: Whether the functions among the terms and the score also read arrays of steps.
     """
 
     make: Callable[[], Env]
@@ -66,6 +50,7 @@ class Shaping:
     success: Reader | None
     checked: bool
     max_steps: int
+    vectorized: bool
 
     def metrics(self, episodes: Sequence[Episode]) -> dict[str, float]:
         """Return the means that a generation logs."""
@@ -131,17 +116,15 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     def _episode(self, last: Step) -> Episode:
         shaping = self._shaping
-        scores, paid, *terms = zip(*self._rows, strict=True)
-        return Episode(
-            score=SCORE_OVER[shaping.score_over](scores),
-            success=bool(shaping.success(last)) if shaping.success else None,
-            paid=total(paid),
-            length=len(scores),
-            terms=tuple(map(total, terms)),
-        )
+        tally = Tally(1, len(shaping.terms), shaping.score_over)
+        tally.add(np.zeros(len(self._rows), np.intp), *np.array(self._rows).T)
+        if shaping.success:
+            tally.successes[0] = bool(shaping.success(last))
+        return tally.episodes()[0]
 
 
-def weigh(weights: Sequence[float], terms: Sequence[float]) -> float:
+def weigh(weights: Sequence[float], terms: Iterable[Any]) -> Any:
+    """Return the weighted sum of terms, which are all numbers or all arrays."""
     return total(list(map(mul, weights, terms)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, Literal, cast
+from typing import Any, ClassVar, Literal, cast
 
 import gymnasium
 import numpy as np
@@ -13,12 +13,15 @@ from rewardsmith.schedules import Reward
 from rewardsmith.tasks import Learners, SettingsLike, Task, Trial
 
 from .._stepping import PythonLearners
+from ._episodes import SCORE_OVER
 from ._neat import GymNeat, GymPopulation
 from ._probe import Probe, check_setter, check_terms, made_by
 from ._sb3 import GymSB3
-from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping
+from ._shaped import Setter, ShapedEnv, Shaping
 from ._terms import Env, Term, reader
+from ._vector_form import vector_form
 
+GYMNASIUM_VERSION = 2  # raised by any change to the bytes that our learner gives in an environment
 MAX_STEPS = 10_000_000
 
 
@@ -38,6 +41,8 @@ class GymTask(Task):
         set_rewards: In place of terms, a function of the environment and the rewards that sets
             the environment's own coefficients.
         success: A term that is true on the last step of an episode that succeeded.
+        vectorized: The functions for the terms and the score read an array of steps as well as one
+            step, as ``abs(step.observation[..., 2])`` does. That is faster in a vector form.
         learner: A ``GymNeat``, which is the default, or a ``GymSB3``.
         replace: Accept hand-tuned rewards that are not what the environment pays.
         max_steps: Truncates an episode that the environment has not ended.
@@ -47,6 +52,8 @@ class GymTask(Task):
     Raises:
         ValueError: A term cannot be read, or the hand-tuned rewards are not the environment's.
     """
+
+    versions: ClassVar = Task.versions | {"gymnasium": GYMNASIUM_VERSION}
 
     def __init__(
         self,
@@ -59,6 +66,7 @@ class GymTask(Task):
         terms: Mapping[str, Term] | None = None,
         set_rewards: Setter | None = None,
         success: Term | None = None,
+        vectorized: bool = False,
         learner: GymNeat | GymSB3 | None = None,
         replace: bool = False,
         max_steps: int = 100_000,
@@ -91,8 +99,13 @@ class GymTask(Task):
                 success=None if success is None else reader("success", success, seen),
                 checked=not (replace or is_vector or set_rewards),
                 max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
+                vectorized=_checks.flag("vectorized", vectorized),
             )
             check_terms(self.shaping, probed, probe)
+            # A function may have changed the environment in ways that its spec does not tell.
+            seeks = isinstance(self.learner, GymNeat) and self.learner.vector_form
+            seeks &= isinstance(env, str)
+            self._make_vec = vector_form(self.shaping, probed, probe) if seeks else None
         if set_rewards:
             check_setter(self.shaping, set_rewards, probe, replace=replace)
         self.offer(offers, settings)
@@ -116,7 +129,12 @@ class GymTask(Task):
     def train_in_env(self, trial: Trial) -> Any:
         if isinstance(self.learner, GymSB3):
             return self.learner.train(self.shaping, self.period, trial)
-        return self.learner.train(self.shaping, self.sign, trial)
+        with closing(self._population(trial.seed)) as population:
+            return population.train(trial, trial.generations)
+
+    def _population(self, seed: int) -> GymPopulation:
+        learner = cast(GymNeat, self.learner)
+        return GymPopulation(learner, self.shaping, self._make_vec, self.sign, seed)
 
     def check_copying(self) -> None:
         if not isinstance(self.learner, GymNeat):
@@ -126,8 +144,7 @@ class GymTask(Task):
             )
 
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
-        make = partial(GymPopulation, cast(GymNeat, self.learner), self.shaping, self.sign)
-        return PythonLearners(make, seeds, GymPopulation.train)
+        return PythonLearners(self._population, seeds, GymPopulation.train)
 
     def make_env(self) -> ShapedEnv:
         """Return the environment as the learner sees it, for use in a loop of one's own."""
@@ -139,6 +156,7 @@ class GymTask(Task):
         return super().options() | {
             "env": self.env_name,
             "learner": self.learner.options(),
+            "vector_form": self._make_vec is not None,
             "score_over": self.shaping.score_over,
             "max_steps": self.shaping.max_steps,
         }

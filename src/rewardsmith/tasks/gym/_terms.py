@@ -16,6 +16,9 @@ Env: TypeAlias = gymnasium.Env[Any, Any]
 class Step(NamedTuple):
     """One step of an environment, as a term's function is given it.
 
+    In a ``vectorized`` task it may hold many steps: each field, and each value in ``info``, is
+    then an array with the steps along its first axis.
+
     Attributes:
         observation: What the action was chosen from.
         reward: What the environment itself paid.
@@ -57,7 +60,7 @@ class RewardPart:
     position: int
 
     def __call__(self, step: Step) -> Any:
-        return step.reward[self.position]
+        return np.asarray(step.reward).T[self.position]
 
 
 def reader(what: str, term: Term, seen: Sequence[Step]) -> Reader:
@@ -93,7 +96,8 @@ def number(what: str, value: object) -> float:
 
 def paid_for(step: Step) -> float:
     """Return the environment's own reward, which it may give as an array of one."""
-    return float(np.asarray(step.reward).item())
+    reward = step.reward
+    return reward if type(reward) is float else float(np.asarray(reward).item())
 
 
 def snapshot(observation: Any) -> Any:
