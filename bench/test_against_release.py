@@ -93,7 +93,7 @@ def test_a_numba_world(best_rates, ratio, world, target):
         ("MountainCarContinuous", 1.8),
         ("CartPole, terms for one step", 1.8),
         ("CartPole, array terms", 15),
-        ("CartPole, array terms, 4 episodes", 15),
+        ("CartPole, array terms, 8 episodes", 15),
     ],
 )
 def test_gym_neat(best_rates, ratio, workload, target):

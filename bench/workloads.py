@@ -121,7 +121,7 @@ def pole(episodes, on_arrays):
         {"vectorized": True} if on_arrays else {}
     )
     return gymnasium_training(
-        "CartPole-v1", terms, range(100, 100 + 4 // episodes), generations=10, **options
+        "CartPole-v1", terms, range(100, 100 + max(4 // episodes, 1)), generations=10, **options
     )
 
 
@@ -134,7 +134,7 @@ WORKLOADS = {
     "MountainCarContinuous": mountain_car,
     "CartPole, terms for one step": lambda: pole(1, on_arrays=False),
     "CartPole, array terms": lambda: pole(1, on_arrays=True),
-    "CartPole, array terms, 4 episodes": lambda: pole(4, on_arrays=True),
+    "CartPole, array terms, 8 episodes": lambda: pole(8, on_arrays=True),
 }
 
 if __name__ == "__main__":
