@@ -50,12 +50,14 @@ def inner(left, right):
 
 
 def cholesky(square, double least):
-    result = np.triu(matrix(square, square.shape[1]))
+    result = matrix(square, square.shape[1]).copy()
     cdef double[:, ::1] upper = result
     cdef int row, at, size = upper.shape[0]
     cdef double pivot
     with nogil:
         for row in range(size):
+            for at in range(row):
+                upper[row, at] = 0
             add_rows(upper, row, -1, upper, row, row, &upper[row, 0])
             pivot = upper[row, row] = sqrt(max(upper[row, row], least))
             for at in range(row + 1, size):
@@ -88,12 +90,12 @@ cdef inline double decay(double x) noexcept nogil:
     return value
 
 
-def matern(left, right, bint slope=False):
+def matern(left, right):
     cdef const double[:, ::1] a = matrix(left), b = matrix(right, len(left))
     result = np.zeros((a.shape[1], b.shape[1]))
     cdef double[:, ::1] cells = result
     cdef int row, axis, at
-    cdef double here, apart, curve = 0 if slope else 1.0 / 3, scale = 5.0 / 3 if slope else 1
+    cdef double here, apart
     with nogil:
         for row in range(a.shape[1]):
             for axis in range(a.shape[0]):
@@ -102,5 +104,5 @@ def matern(left, right, bint slope=False):
                     cells[row, at] += (b[axis, at] - here) * (b[axis, at] - here)
             for at in range(b.shape[1]):
                 apart = sqrt(5 * cells[row, at])
-                cells[row, at] = scale * (1 + apart + curve * apart * apart) * decay(apart)
+                cells[row, at] = (1 + apart + 1.0 / 3 * apart * apart) * decay(apart)
     return result

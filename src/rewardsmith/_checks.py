@@ -8,6 +8,7 @@ from contextlib import suppress
 from numbers import Integral, Real
 
 MAX_SHOWN = 80  # characters of a value in a message
+WHOLE = int, Integral  # an int is told several times sooner than an Integral
 
 _REPR = reprlib.Repr()
 _REPR.maxstring = _REPR.maxother = MAX_SHOWN
@@ -47,7 +48,7 @@ def flag(name: str, value: object) -> bool:
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+    if isinstance(value, bool) or not isinstance(value, WHOLE) or not low <= int(value) <= high:
         raise ValueError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}"
         )
@@ -56,7 +57,9 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 def finite(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     number = math.nan
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if type(value) is float:
+        number = value
+    elif isinstance(value, Real) and not isinstance(value, bool):
         with suppress(OverflowError):  # an integer beyond any float
             number = float(value)
     if not math.isfinite(number):

@@ -14,5 +14,5 @@ def cholesky(square: _Matrix, least: float) -> _Matrix:
 def solve(factor: _Matrix, right: _Matrix) -> _Matrix:
     """Return the X with ``factor.T @ X == right``, for an upper triangular factor."""
 
-def matern(left: _Matrix, right: _Matrix, slope: bool = False) -> _Matrix:
-    """Return the Matérn 5/2 covariance k(r) of each two columns, or with ``slope``, −k′(r) / r."""
+def matern(left: _Matrix, right: _Matrix) -> _Matrix:
+    """Return the Matérn 5/2 covariance of each two columns."""

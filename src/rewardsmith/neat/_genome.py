@@ -88,9 +88,10 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
             if not (isinstance(weight, NUMBER) and -MAX_FLOAT32 <= weight <= MAX_FLOAT32):
                 raise ValueError(f"{each} needs a finite weight")
             others.add(source)
-        if not self.recurrent:
+        inner = {key: found for key in sources if (found := sources[key] & sources.keys())}
+        if inner and not self.recurrent:
             try:
-                TopologicalSorter({key: sources[key] & sources.keys() for key in sources}).prepare()
+                TopologicalSorter(inner).prepare()
             except CycleError as error:
                 cycle = _checks.brief(error.args[1])
                 raise ValueError(f"a feed-forward genome has the cycle {cycle}") from None
