@@ -90,18 +90,41 @@ cdef inline double decay(double x) noexcept nogil:
     return value
 
 
+cdef void add_distances(
+    const double[:, ::1] left, int column, const double[:, ::1] right, double* total
+) noexcept nogil:
+    """Add the squared distance from one column to each of the right ones, an axis at a time."""
+    cdef int axis, at, n_axes = left.shape[0], whole = n_axes - n_axes % 4, width = right.shape[1]
+    cdef double a, b, c, d
+    cdef const double* first
+    for axis in range(0, whole, 4):
+        a, b = left[axis, column], left[axis + 1, column]
+        c, d = left[axis + 2, column], left[axis + 3, column]
+        first = &right[axis, 0]
+        for at in range(width):
+            total[at] = (
+                total[at] + squared(first[at] - a) + squared(first[width + at] - b)
+                + squared(first[2 * width + at] - c) + squared(first[3 * width + at] - d)
+            )
+    for axis in range(whole, n_axes):
+        a, first = left[axis, column], &right[axis, 0]
+        for at in range(width):
+            total[at] += squared(first[at] - a)
+
+
+cdef inline double squared(double x) noexcept nogil:
+    return x * x
+
+
 def matern(left, right):
     cdef const double[:, ::1] a = matrix(left), b = matrix(right, len(left))
     result = np.zeros((a.shape[1], b.shape[1]))
     cdef double[:, ::1] cells = result
-    cdef int row, axis, at
-    cdef double here, apart
+    cdef int row, at
+    cdef double apart
     with nogil:
         for row in range(a.shape[1]):
-            for axis in range(a.shape[0]):
-                here = a[axis, row]
-                for at in range(b.shape[1]):
-                    cells[row, at] += (b[axis, at] - here) * (b[axis, at] - here)
+            add_distances(a, row, b, &cells[row, 0])
             for at in range(b.shape[1]):
                 apart = sqrt(5 * cells[row, at])
                 cells[row, at] = (1 + apart + 1.0 / 3 * apart * apart) * decay(apart)

@@ -32,16 +32,17 @@ class Random:
         self._seeds = (core.hash_keys(seed, key, each) for each in count())
 
     def normals(self, *shape: int) -> Matrix:
-        return np.reshape(core.random_normals(next(self._seeds), math.prod(shape)), shape)
+        normals = core.random_normals(next(self._seeds), math.prod(shape))
+        return np.fromiter(normals, np.float64, len(normals)).reshape(shape)
 
     def shares(self, *shape: int) -> Matrix:
         """Return numbers from 0 to 1."""
-        bits = np.array(core.random_bits(next(self._seeds), math.prod(shape)), np.uint64)
+        bits = np.fromiter(core.random_bits(next(self._seeds), math.prod(shape)), np.uint64)
         return np.reshape((bits >> 11) / 2.0**53, shape)
 
 
 def each_of(function: Callable[[float], float], values: Matrix) -> Matrix:
-    return np.reshape(list(map(function, values.ravel().tolist())), values.shape)
+    return np.fromiter(map(function, values.ravel().tolist()), np.float64).reshape(values.shape)
 
 
 def column_means(matrix: Matrix) -> Matrix:
