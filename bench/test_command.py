@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import pytest
 
+import rewardsmith as rs
+from bench import bowl
 from bench.conftest import best_seconds
 
 resource = pytest.importorskip("resource")
@@ -116,6 +118,24 @@ def test_a_run_of_100_000_trainings(benchmark, ratio, folder, command):
         ratio(cost.seconds, small[name].seconds, unit="s", work=work, against=against, target=5.5)
         work = f"`{name}`'s memory then"
         ratio(cost[1], small[name].megabytes, unit="MB", work=work, against=against, target=1.25)
+
+
+@pytest.mark.parametrize(("n_rewards", "budget"), [(15, 30), (40, 300), (200, 300)])
+def test_ask_and_tell(benchmark, rate, folder, command, n_rewards, budget):
+    """Each ``ask`` is a new process, which replays the search so far. Here half has been told."""
+    name = f"study-{budget}"
+    study = rs.Study(folder / name, bowl.rewards(n_rewards), budget=budget)
+    bowl.work_on(study, budget // 2)
+    asks, tells = [], []
+
+    def turn():
+        asks.append(command(f"ask {name}"))
+        tells.append(command(f"tell {name} {asks[-1].printed.split()[1].decode()} --score 1"))
+
+    benchmark.pedantic(turn, rounds=3)
+    for verb, costs in ("ask", asks), ("tell", tells):
+        work = f"`{verb}`, {n_rewards} rewards, a budget of {budget:,}"
+        rate(min(costs).seconds, "s", work=work, target=1)
 
 
 def test_ctrl_c(benchmark, rate, tmp_path):
