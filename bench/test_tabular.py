@@ -101,10 +101,13 @@ def test_train_q_learning_against_numpy(benchmark, ratio, n_episodes, n_seeds, t
 def test_a_whole_search_against_numba(benchmark, ratio, budget):
     n_lives = 360
     assert np.mean(textbook_lives(n_lives)) == pytest.approx(7700, rel=0.15)
-    peer = n_lives * LIFE / core_seconds(lambda: textbook_lives(n_lives))
+    peer_seconds = []  # taken in turns with ours, so that both meet the same load
     result = benchmark.pedantic(
-        lambda: rs.evolve(rs.hungry_thirsty(), budget=budget, workers=1), rounds=3
+        lambda: rs.evolve(rs.hungry_thirsty(), budget=budget, workers=1),
+        setup=lambda: peer_seconds.append(core_seconds(lambda: textbook_lives(n_lives), 1)),
+        rounds=5,
     )
+    peer = n_lives * LIFE / min(peer_seconds)
     assert result.verdict.outcome == "better"
     ratio(
         result.ticks / benchmark.stats["min"],

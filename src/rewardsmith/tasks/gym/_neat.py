@@ -22,7 +22,7 @@ from ._side_by_side import Envs, play_side_by_side
 from ._steps import EnvironmentNeeded
 from ._terms import Env
 
-MIN_ENVS = 32  # a call of CartPole's vector form costs six single steps, and most lanes end early
+MIN_ENVS = 32  # a call of CartPole's vector form costs six single steps, and most episodes end early
 MAX_ENVS = 4096  # unless the population is larger
 MAX_EPISODES = 10_000
 MAX_FITNESS = 1e300
@@ -101,9 +101,8 @@ class GymPopulation:
     def train(self, trial: Trial, until: int) -> Policy:
         """Go on to a later generation, and return the fittest of the last that was played."""
         n_envs = self._learner.n_envs(self._neat.config.population)
-        with (
-            closing(self._make_vec(n_envs)) if self._make_vec and n_envs else nullcontext() as envs
-        ):
+        envs = self._make_vec(n_envs) if self._make_vec and n_envs else None
+        with nullcontext() if envs is None else closing(envs):
             for number in range(trial.generation, until):
                 genome = self._evolve(envs, trial, number)
         return Policy(genome, self._env.observation_space, self._env.action_space)

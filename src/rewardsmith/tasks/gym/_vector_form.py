@@ -87,8 +87,8 @@ def _check_vectorized(what: str, reader: Reader, steps: Steps, wanted: Doubles) 
     )
     try:
         values = steps.read(reader, vectorized=True)
-    except (ValueError, TypeError, IndexError) as error:
-        raise ValueError(f"{advice} ({error})") from error
+    except (ValueError, TypeError, IndexError, EnvironmentNeeded) as error:
+        raise ValueError(f"{advice} ({error!r})") from error
     if not _agree(values, wanted):
         raise ValueError(advice)
 
