@@ -22,7 +22,9 @@ from ._side_by_side import Envs, play_side_by_side
 from ._steps import EnvironmentNeeded
 from ._terms import Env
 
-MIN_ENVS = 32  # a call of CartPole's vector form costs six single steps, and most episodes end early
+MIN_ENVS = (
+    32  # a call of CartPole's vector form costs six single steps, and most episodes end early
+)
 MAX_ENVS = 4096  # unless the population is larger
 MAX_EPISODES = 10_000
 MAX_FITNESS = 1e300
