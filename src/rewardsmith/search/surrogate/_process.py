@@ -35,13 +35,16 @@ RICH_RELEVANCE = 3.0, 2.6  # hundreds of trainings can resolve narrow ridges
 DIRECTION_RELEVANCE = 0.15, 2.2
 VARIANCES = {
     "plain": (1.0, 1.45),
-    "terms": (1.0, 1.45),
+    "terms": (0.6, 1.45),
     "trend": (1.0, 1.45),  # that is linear in the terms' place
     "nearness": (1.0, 1.7),  # the inverse squared length between places
     "noise": (0.2, 1.45),
     "seed": (0.05, 2.5),
 }
 PLAIN_BESIDE_TERMS = 0.3
+# Terms can mislead. A chain whose variance for them is so many deviations low ignores them
+# altogether, so the evidence decides how much of the average is the plain model.
+DISTRUST = -0.6
 
 
 class _Inputs(NamedTuple):
@@ -50,7 +53,7 @@ class _Inputs(NamedTuple):
     features: Matrix
     places: Matrix
     promises: Matrix
-    prior_mean: Matrix
+    bowl: Matrix
 
 
 class _Kernel(NamedTuple):
@@ -63,12 +66,18 @@ class _Kernel(NamedTuple):
     nearness: float
     noise: float
     seed: float
+    reads_terms: bool
+
+    def prior_mean(self, inputs: _Inputs) -> Matrix:
+        if not self.reads_terms:
+            return inputs.bowl
+        return inputs.bowl + SLOPE / SLOPE_DEVIATION * (inputs.promises[0] + inputs.promises[1])
 
     def between(self, left: _Inputs, right: _Inputs) -> Matrix:
         cells = self.plain * algebra.matern(
             left.features * self.scales, right.features * self.scales
         )
-        if len(left.places):
+        if self.reads_terms:
             near = math.sqrt(self.nearness)
             cells += self.terms * algebra.matern(left.places * near, right.places * near)
             cells += algebra.inner(self.trend * left.places, right.places)
@@ -78,7 +87,7 @@ class _Kernel(NamedTuple):
 
 class _Block(NamedTuple):
     inputs: _Inputs
-    residuals: Matrix  # from the prior mean, as a column
+    gains: Matrix
     same_seed: Matrix
     shared: Matrix  # the covariance that sources add
     noisiness: Matrix  # a diagonal matrix
@@ -88,7 +97,7 @@ class _Block(NamedTuple):
         cells = kernel.between(self.inputs, self.inputs) + self.shared
         cells += kernel.seed * self.same_seed + (kernel.noise + JITTER) * self.noisiness
         factor = algebra.cholesky(cells, JITTER)
-        return factor, algebra.solve(factor, self.residuals)
+        return factor, algebra.solve(factor, (self.gains - kernel.prior_mean(self.inputs))[:, None])
 
     def log_evidence(self, kernel: _Kernel) -> float:
         factor, whitened = self.solved(kernel)
@@ -134,7 +143,6 @@ class Surrogate:
         ]
         blocks = [self._block(data, cut) for cut in cuts] if n_blocks > 1 else [self._known]
         medians = self._medians.copy()
-        medians[-len(VARIANCES)] *= PLAIN_BESIDE_TERMS if terms else 1
         medians[-1] += max(_variance_between_seeds(data) - 2, 0)
         n_chains = 8 if count <= 40 else 4 if count <= 2 * BLOCK else 1
         kernels = [self._walk(chain, medians, blocks, n_steps) for chain in self._chains[:n_chains]]
@@ -152,9 +160,10 @@ class Surrogate:
         inputs = self._inputs(points)
         means = [
             algebra.inner(weights, kernel.between(self._known.inputs, inputs))
+            + (kernel.prior_mean(inputs) - inputs.bowl)
             for (kernel, _, _), weights in zip(self._fitted, self._weights, strict=True)
         ]
-        return inputs.prior_mean + column_means(np.vstack(means))
+        return inputs.bowl + column_means(np.vstack(means))
 
     def sample(self, points: Matrix, n_draws: int, boldness: float = 1.0) -> Matrix:
         """Return gains as they might be, as [draw, point], with their doubt times ``boldness``."""
@@ -166,27 +175,24 @@ class Surrogate:
             doubt = kernel.between(inputs, inputs) - algebra.inner(reach, reach)
             root = algebra.cholesky(doubt + JITTER * np.eye(count), JITTER)
             spread = algebra.inner(np.roll(normals, at, axis=0), root)
-            mean = inputs.prior_mean + algebra.inner(whitened, reach)
+            mean = kernel.prior_mean(inputs) + algebra.inner(whitened, reach)
             draws += [mean + spread, mean - spread]
         return np.vstack(draws)
 
     def _inputs(self, points: Matrix) -> _Inputs:
-        features, mean = self._space.features(points), -self._bowl * column_means(points * points)
+        features, bowl = self._space.features(points), -self._bowl * column_means(points * points)
         if self._terms is None:
-            return _Inputs(features, points[:0], points[:0], mean)
+            return _Inputs(features, points[:0], points[:0], bowl)
         places, promises = self._terms.place(self._space.weights(points))
         promises = np.clip((promises - self._centres[1]) / self._spreads[1], -3, 3)
-        mean += SLOPE * len(promises) * column_means(promises)
         places = (places - self._centres[0]) / self._spreads[0]
-        return _Inputs(features, places, SLOPE_DEVIATION * promises, mean)
+        return _Inputs(features, places, SLOPE_DEVIATION * promises, bowl)
 
     def _block(self, data: Data, cut: slice) -> _Block:
         inputs = self._inputs(data.points[:, cut])
         shared = SOURCE_VARIANCE * _same(data.sources[cut])
-        residuals = (data.gains[cut] - inputs.prior_mean)[:, None]
-        return _Block(
-            inputs, residuals, _same(data.seeds[cut]), shared, np.diag(1 / data.n_seeds[cut])
-        )
+        noisiness = np.diag(1 / data.n_seeds[cut])
+        return _Block(inputs, data.gains[cut], _same(data.seeds[cut]), shared, noisiness)
 
     def _walk(self, chain: Matrix, medians: Matrix, blocks: list[_Block], n_steps: int) -> _Kernel:
         """Move a chain on by Crank-Nicolson steps, which leave the prior as it is."""
@@ -194,7 +200,9 @@ class Surrogate:
         def weigh(state: Matrix) -> tuple[_Kernel, float]:
             values = medians * each_of(core.exact_exp2, self._octaves * state)
             scales, variances = values[: -len(VARIANCES), None], values[-len(VARIANCES) :]
-            kernel = _Kernel(np.sqrt(scales), *variances.tolist())
+            reads_terms = bool(self._terms) and state[1 - len(VARIANCES)] > DISTRUST
+            variances[0] *= PLAIN_BESIDE_TERMS if reads_terms else 1
+            kernel = _Kernel._make([np.sqrt(scales), *variances.tolist(), reads_terms])
             return kernel, math.fsum(block.log_evidence(kernel) for block in blocks)
 
         kernel, evidence = weigh(chain)
