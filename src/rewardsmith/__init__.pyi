@@ -20,11 +20,13 @@ from .neat import Node as Node
 from .neat import Trait as Trait
 from .neat.files import ConfigWarning as ConfigWarning
 from .report import Report as Report
+from .runs import Diagnosis as Diagnosis
 from .runs import Result as Result
 from .runs import Run as Run
 from .runs import Study as Study
 from .runs import StudyJob as StudyJob
 from .runs import compare as compare
+from .runs import diagnose as diagnose
 from .runs import evolve as evolve
 from .runs import resume as resume
 from .runs import verify as verify

@@ -10,7 +10,18 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _study, _train
+from . import (
+    _compare,
+    _diagnose,
+    _evolve,
+    _export,
+    _gridworld,
+    _inspect,
+    _level,
+    _report,
+    _study,
+    _train,
+)
 
 
 class _Group(TyperGroup):
@@ -33,6 +44,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(_diagnose.diagnose)
 app.command()(_evolve.evolve)
 app.command()(_evolve.resume)
 app.command()(_study.ask)

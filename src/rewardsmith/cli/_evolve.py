@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Exit, Option
 
@@ -79,7 +79,7 @@ def evolve(
     from ._display import Display
     from ._dry_run import print_plan
 
-    study = _overridden(file, context)
+    study = overridden(file, context)
     with own_code():
         chosen = options.with_typed(study.make_task(level=level, skill=skill), rewards, settings)
     if dry_run:
@@ -87,12 +87,8 @@ def evolve(
         first = runs.first_command(chosen, Path("runs", "dry-run"), **study.search_keywords())
         print_plan(plan, chosen, as_json, first)
         return
-    folder = Path(study.out) if study.out else _new_folder(chosen.kind)
-    where: dict[str, Any] = {
-        "workers": study.workers,
-        "device": study.device or "cpu",
-        "cluster": (study.cluster == "slurm" and study.slurm) or study.cluster,
-    }
+    folder = Path(study.out) if study.out else new_folder(chosen.kind)
+    where = study.execution_keywords()
     with own_code(), resumable(folder, study.cluster):
         with Display() as display:
             result = runs.evolve(
@@ -106,7 +102,7 @@ def evolve(
     print_result(result, as_json)
 
 
-def _overridden(file: Path | None, context: Context) -> "StudyFile":
+def overridden(file: Path | None, context: Context) -> "StudyFile":
     """Return a file's settings, or the defaults, under the options that were typed."""
     from rewardsmith.runs import StudyFile
 
@@ -167,7 +163,7 @@ def print_result(result: "Result", as_json: bool, **more: object) -> None:
         _summary.print_result(result, report)
 
 
-def _new_folder(kind: str) -> Path:
+def new_folder(kind: str) -> Path:
     name = f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}"
     paths = (Path("runs", f"{name}-{number}" if number > 1 else name) for number in count(1))
     return next(path for path in paths if not path.exists())

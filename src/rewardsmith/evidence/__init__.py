@@ -9,8 +9,9 @@ from ._guards import Guard, check_guards
 from ._intervals import Interval, mean_interval, share_interval
 from ._mistakes import PINNED_SEED, is_one_sample, level_follows, noise_follows, repeats_its_noise
 from ._pairs import Pairs, n_failures, objectives
+from ._terms import Payments
 from ._verdict import Verdict, reach_verdict, verdict_without_test
-from ._words import number, span
+from ._words import number, rough, span
 
 __all__ = [
     "ALPHA",
@@ -22,6 +23,7 @@ __all__ = [
     "Guard",
     "Interval",
     "Pairs",
+    "Payments",
     "Verdict",
     "check_guards",
     "is_one_sample",
@@ -33,6 +35,7 @@ __all__ = [
     "objectives",
     "reach_verdict",
     "repeats_its_noise",
+    "rough",
     "share_interval",
     "span",
     "verdict_without_test",

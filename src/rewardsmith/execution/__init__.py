@@ -4,6 +4,7 @@ A job is a pure function of task, schedule and seed. So the back end that runs i
 on threads, in processes or on a cluster, never changes its bytes.
 """
 
+from ._apart import call_apart
 from ._job import BASELINE, Finished, Job, Round, Segment, job_name
 from ._options import ExecutionOptions
 from ._ray import RayExecutor
@@ -22,6 +23,7 @@ __all__ = [
     "Runner",
     "Segment",
     "Slurm",
+    "call_apart",
     "check_workers",
     "failure",
     "has_jobs_on_slurm",

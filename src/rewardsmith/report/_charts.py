@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import StringIO
 from typing import Any, TypeAlias
@@ -15,6 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from rewardsmith.schedules import Reward
+
+from ._effects import Effect
 from ._tables import SIDES, Row
 
 Plot: TypeAlias = Callable[[Axes], None]
@@ -22,6 +25,14 @@ Plot: TypeAlias = Callable[[Axes], None]
 # Blue and orange stay apart in every common kind of colour blindness; dashes say it again. In a
 # page, each colour gives way to the CSS variable of its name, so one chart serves light and dark.
 COLOURS = {"controller": "#0072b2", "baseline": "#c96a00", "muted": "#66707f", "rule": "#d9dee6"}
+# For the terms of a reward: Okabe and Ito's, but for black.
+SERIES = {
+    f"series{at}": colour
+    for at, colour in enumerate(
+        ("#0071b1", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+    )
+}
+COLOURS |= SERIES | {"answer": "#00694d"}
 DASHES = {"controller": "-", "baseline": "--", "muted": ":"}
 STYLE: dict[Any, Any] = {
     "font.size": 11,
@@ -85,7 +96,7 @@ def learning_figure(rows: Sequence[Row], title: str) -> Figure:
         axes = figure.add_subplot()
         learning(rows, axes)
         axes.set_title(title, loc="left", size="medium")
-        axes.legend(axes.lines, SIDES, framealpha=1, edgecolor="none")
+        axes.legend(axes.lines, ("answer", "baseline"), framealpha=1, edgecolor="none")
         figure.draw_without_rendering()  # ticks take their style when they are first drawn
     return figure
 
@@ -107,7 +118,7 @@ def differences(rows: Sequence[Row], axes: Axes) -> None:
         axes.stairs(bound(margins, 0), edges, fill=True, color=COLOURS[side], alpha=0.75)
     axes.axhline(margins.mean(), **_line("muted"))
     axes.use_sticky_edges = False
-    _label(axes, "test seeds, from the controller's worst to its best")
+    _label(axes, "test seeds, from the answer's worst to its best")
 
 
 def schedule(rows: Sequence[Row], generations: int, axes: Axes) -> None:
@@ -126,6 +137,59 @@ def search(rows: Sequence[Row], axes: Axes) -> None:
     for column, role in (("best", "controller"), ("baseline", "baseline"), ("mean", "muted")):
         axes.plot(_column(rows, "meta_gen"), _column(rows, column), **_line(role, len(rows)))
     _label(axes, "meta-generation")
+
+
+def trainings(rows: Sequence[Row], axes: Axes) -> None:
+    numbers, objectives = _column(rows, "training") + 1, _column(rows, "objective")
+    is_baseline = _column(rows, "candidate") == 0
+    axes.step(numbers, _column(rows, "best"), where="post", **_line("muted"))
+    for role, own in zip(SIDES, (~is_baseline, is_baseline), strict=True):
+        _points(numbers[own], objectives[own], role, axes, len(rows))
+    axes.set_xlim(0, 1.02 * numbers[-1] + 0.5)
+    _label(axes, "training")
+
+
+def effect(shown: Effect, reward: Reward, answer: float | None, axes: Axes) -> None:
+    """The range is spread as the search sees it, with the hand-tuned value in the middle."""
+    places, (mean, low, high) = shown.places, shown.curve
+    axes.fill_between(places, low, high, **_band("controller"))
+    axes.axvline(0, **_line("baseline"), linewidth=1.5)
+    if answer is not None:
+        axes.axvline(reward.answer_for(answer), color=COLOURS["answer"], linewidth=1.5)
+    across, objectives = shown.trainings
+    _points(across, objectives, "muted", axes, len(across))
+    axes.plot(places, mean, **_line("controller"))
+    _label(axes, "")
+    ticks = np.linspace(places[0], places[-1], 5).tolist()
+    axes.set_xticks(ticks, [_tick(float(f"{reward.at(each):.3g}")) for each in ticks])
+    ends = places[0] - 0.07 * np.ptp(places), places[-1] + 0.07 * np.ptp(places)
+    axes.set_xlim(*sorted(ends, reverse=reward.at(-1) > reward.at(1)))
+
+
+def shares(generations: Sequence[int], layers: Mapping[str, list[float]], axes: Axes) -> None:
+    """Stack the layers, each in the colour of its name."""
+    edges, rows = [*generations, generations[-1] + 1], [[*x, x[-1]] for x in layers.values()]
+    axes.stackplot(edges, rows, colors=[COLOURS[x] for x in layers], step="post", linewidth=0)
+    _label(axes, "generation")
+    axes.set_ylim(0, 1)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def scores(generations: Sequence[int], values: Sequence[float | None], axes: Axes) -> None:
+    known = [(at, x) for at, x in zip(generations, values, strict=True) if x is not None]
+    axes.plot(*np.reshape(known, (-1, 2)).T, **_line("baseline", len(known)))
+    _label(axes, "generation")
+
+
+def _points(
+    across: NDArray[np.float64], values: NDArray[np.float64], role: str, axes: Axes, count: int
+) -> None:
+    """A value that is NaN, as a failed training's, is a cross on the axis."""
+    size, alpha = (6, 0.75) if count <= 100 else (3.5, 0.45)
+    style: dict[str, Any] = {"color": COLOURS[role], "linestyle": "", "markersize": size}
+    axes.plot(across, values, marker="o", alpha=alpha, markeredgewidth=0, **style)
+    failed = across[np.isnan(values)]
+    axes.plot(failed, 0 * failed + 0.025, marker="x", transform=axes.get_xaxis_transform(), **style)
 
 
 def _curves(rows: Sequence[Row], column: str, axes: Axes) -> None:

@@ -3,13 +3,15 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from rewardsmith import _files
-from rewardsmith.runs import PAGE, Result, Run
+from rewardsmith.runs import PAGE, Diagnosis, Result, Run, Survey
 
+from . import _effects, _tables
 from ._rerun import Rerun
-from ._tables import Row, make_tables
+from ._tables import Row
 from ._words import score_name, seeds_name
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ class Report:
 
     Attributes:
         result: That of the last stage that ended, if any has.
+        best: The training with the best objective so far, which is partly luck.
 
     Raises:
         ValueError: There is no run there, or its file is damaged.
@@ -32,30 +35,53 @@ class Report:
             self.is_finished = run.is_finished
             self.result = run.result() if run.conclusions else None
             self.stats, self.seconds = run.stats, run.seconds
-            self.n_trainings = (
-                self.result.trainings
-                if self.result and self.is_finished
-                else sum(1 for _ in run.bodies("trainings"))
-            )
+            survey = Survey(run)
+            self.n_trainings = len(survey.briefs)
+            self.is_sampled = self.n_trainings > _effects.MAX_TRAININGS
+            self._briefs, self._baselines = survey.briefs, survey.baselines()
+            self._sample = survey.sample(_effects.MAX_TRAININGS)
+            self.best = survey.best()
+
+    @cached_property
+    def effects(self) -> list[_effects.Effect]:
+        """What each reward does to the objective, by the search's model; the largest first."""
+        held = self.result.changes if self.result else {}
+        return _effects.effects_of(self.settings.task, self._sample, held)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """That of the run's trainings on the hand-tuned rewards, if they logged terms."""
+        return Diagnosis.of(self.settings.task, self._baselines)
+
+    @cached_property
+    def baseline_mean(self) -> float | None:
+        """The hand-tuned rewards' objective so far."""
+        found = [each.objective for each in self._baselines if each.objective is not None]
+        return fmean(found) if found else None
 
     @cached_property
     def tables(self) -> dict[str, list[Row]]:
-        """The rows behind the charts: learning, clears, differences, schedule and search."""
-        return make_tables(self.stats, self.result)
+        """The rows behind the charts, by name."""
+        spec = self.settings.task
+        return _tables.make_tables(self.stats, self.result) | {
+            "trainings": list(_tables.trainings(self._briefs, spec)),
+            "importance": list(_tables.importance(self.effects)),
+            "response": list(_tables.response(self.effects, spec)),
+            "shares": list(_tables.shares(self.diagnosis)) if self.diagnosis else [],
+        }
 
     def write(self, path: str | os.PathLike[str] | None = None) -> Path:
         """Write the page, to ``report.html`` in the run's folder unless told where."""
         from ._page import render
 
-        file = self.path / PAGE if path is None else Path(path)
-        _files.replace(file, render(self).encode(errors="replace"))  # a path may not be Unicode
-        return file
+        return _written(self.path / PAGE if path is None else Path(path), render(self))
 
     def figure(self) -> "Figure":
         """Return the main chart, the learning curves, to save or restyle with Matplotlib."""
         from ._charts import learning_figure
 
-        result = self._concluded()
+        if not (result := self._concluded()).sides.seeds:
+            raise ValueError("the run has no learning curves: it found no change worth testing")
         title = f"{score_name(self.settings.task)}: {seeds_name(result)}"
         return learning_figure(self.tables["learning"], title)
 
@@ -83,5 +109,16 @@ class Report:
 
     def _concluded(self) -> Result:
         if self.result is None:
-            raise ValueError("the run has not picked a controller yet")
+            raise ValueError("the run has not reached an answer yet")
         return self.result
+
+
+def write_diagnosis(diagnosis: Diagnosis, file: Path) -> Path:
+    from ._page import render_diagnosis
+
+    return _written(file, render_diagnosis(diagnosis, "diagnosis.html"))
+
+
+def _written(file: Path, page: str) -> Path:
+    _files.replace(file, page.encode(errors="replace"))  # a path in it may not be Unicode
+    return file

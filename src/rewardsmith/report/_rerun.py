@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from rewardsmith.envs import BUILT_IN
-from rewardsmith.runs import Result
+from rewardsmith.runs import Result, median_seed
 from rewardsmith.schedules import Table
 from rewardsmith.tasks import Trial
 
-from ._tables import SIDES, pairs, sides
+from ._tables import SIDES, sides
 
 
 class Rerun:
@@ -33,11 +33,11 @@ class Rerun:
             raise ValueError("its task is not built in, and a report never runs a task's own code")
         if difference := result.settings.other_version(BUILT_IN[spec.kind].kind.versions):
             raise ValueError(f"it was {difference}")
-        test = pairs(result)
+        if not result.sides.seeds:
+            raise ValueError("its search found no change worth testing")
         self.task = BUILT_IN[spec.kind].kind.restore(spec)
         self.seeds = result.sides.seeds
-        self.margins = dict(zip(self.seeds, test.margins, strict=True))
-        self.seed = sorted(self.seeds, key=self.margins.__getitem__)[(len(test) - 1) // 2]
+        self.seed = median_seed(result)
         self._recorded = {
             (side, seed): training
             for side, trainings in sides(result).items()

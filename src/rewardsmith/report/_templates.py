@@ -1,14 +1,11 @@
 """The templates, which escape all that they are given unless it is ``Markup``."""
 
-import json
-from functools import partial
-
 import jinja2
 from msgspec import structs
 
-from rewardsmith.evidence import number, span
+from rewardsmith.evidence import number, rough, span
 
-from . import _words
+from . import _charts, _words
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.ChoiceLoader(
@@ -20,12 +17,13 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-TEMPLATES.globals["words"] = _words
+TEMPLATES.globals.update(words=_words, series=_charts.SERIES)
 TEMPLATES.filters.update(
     number=number,
     span=span,
     count="{:,}".format,
     percent="{:.0%}".format,
-    pasteable=partial(json.dumps, indent=4, ensure_ascii=False),
+    rough=rough,
+    side=lambda side: side.replace("controller", "answer"),
     fields=structs.asdict,
 )

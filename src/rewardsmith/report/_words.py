@@ -1,12 +1,16 @@
 """What a run's numbers are called, and its verdict as a sentence."""
 
 import re
+from collections.abc import Sequence
 
 from rewardsmith.envs import BUILT_IN
-from rewardsmith.evidence import number
-from rewardsmith.runs import Result
+from rewardsmith.evidence import Guard, number
+from rewardsmith.runs import Diagnosis, Entry, Result, changes_in, in_words, mean_rewards, to_paste
 from rewardsmith.tasks import TaskSpec
 
+from ._effects import Effect
+
+MAX_NAMED = 5  # in a sentence
 SIGNALS = (  # a controller's first inputs
     "time through training",
     "best score so far",
@@ -50,10 +54,12 @@ def headline(result: Result | None) -> str:
         return "This run has not finished, so it has no verdict yet."
     if (verdict := result.verdict) is None:
         return "This was a smoke run: it shows that everything works, and proves nothing."
+    if not verdict.seeds:
+        return "The search found no change worth testing."
     scores = f"{number(verdict.mean)} against {number(verdict.baseline_mean)}"
     if result.settings.task.direction == "min":
         scores += ", where lower is better"
-    answer = "set of constants" if result.controller.is_constant else "schedule"
+    answer = "edit" if result.controller.is_constant else "new schedule"
     said = {
         "better": "beats",
         "usually better": "usually beats",
@@ -61,7 +67,81 @@ def headline(result: Result | None) -> str:
         "worse": "loses to",
     }
     if verdict.outcome not in said:
-        return f"The test cannot tell the new {answer} from the hand-tuned rewards."
+        return f"The test cannot tell the {answer} from the hand-tuned rewards."
     if verdict.outcome.endswith("better") and not verdict.recommended:
-        return f"The new {answer} scores {scores}, but fails a check."
-    return f"The new {answer} {said[verdict.outcome]} the hand-tuned rewards, scoring {scores}."
+        is_guarded = any(each.is_worse for each in verdict.guards.values())
+        fault = "makes a guard worse" if is_guarded else "fails a check"
+        return f"The {answer} scores {scores}, but {fault}."
+    return f"The {answer} {said[verdict.outcome]} the hand-tuned rewards, scoring {scores}."
+
+
+def edit(result: Result | None) -> str:
+    """Return the recommended edit as a sentence, or nothing."""
+    phrase = in_words(result.settings.task, result.edits) if result and result.edits else ""
+    return phrase and f"{phrase[0].upper()}{phrase[1:]}."
+
+
+def pasteable(result: Result | None) -> dict[str, str]:
+    return to_paste(result.settings.task, result.edits) if result and result.edits else {}
+
+
+def tested(result: Result) -> str:
+    """Say what an edit that is not recommended was."""
+    changes = result.changes
+    return f"The edit was to {in_words(result.settings.task, changes)}." if changes else ""
+
+
+def on_best(spec: TaskSpec, best: Entry) -> str:
+    values = mean_rewards(spec, best.training)
+    changes = changes_in(spec, {x: spec.rewards[x].rounded(value) for x, value in values.items()})
+    if not changes:
+        return "The best training so far had the hand-tuned rewards."
+    return f"The best training so far tried to {in_words(spec, changes)}."
+
+
+def guard_status(guard: Guard) -> str:
+    if guard.is_worse:
+        return "worse"
+    return "no worse" if guard.margin.low >= 0 else "not shown worse"
+
+
+def on_effects(effects: Sequence[Effect]) -> str:
+    names = {
+        status: [each.reward for each in effects if each.status == status]
+        for status in ("matters", "matters little", "cannot tell")
+    }
+    if not any(each.high for each in effects):
+        return "Every training had the same objective, whatever its rewards."
+    if not names["matters"]:
+        return "These trainings cannot tell which rewards matter. More of them may."
+    said = f"The objective depends on {_listed(names['matters'])}."
+    if little := names["matters little"]:
+        said += f" It depends little on {_listed(little)}."
+    if unknown := names["cannot tell"]:
+        said += f" Of {_listed(unknown)}, these trainings cannot tell."
+    if edges := [each.reward for each in effects if each.is_at_edge]:
+        said += f" The best value of {_listed(edges)} lies at the edge of its range."
+    return said
+
+
+def on_effect(effect: Effect) -> str:
+    if effect.status == "cannot tell":
+        return "The search's trainings cannot tell whether it matters alone."
+    best = f"Best near {number(float(f'{effect.best:.2g}'))}"
+    return best + (", at the edge: a wider range may gain more." if effect.is_at_edge else ".")
+
+
+def on_diagnosis(diagnosis: Diagnosis) -> str:
+    kinds = {"dominant": diagnosis.dominant, "opposed": diagnosis.opposed, "dead": diagnosis.dead}
+    found = [
+        f"{_listed(names)} look{'s' * (len(names) == 1)} {kind}"
+        for kind, names in kinds.items()
+        if names
+    ]
+    return f"{'; '.join(found) or 'No term looks dead, dominant or opposed'}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > MAX_NAMED:
+        names = [*names[: MAX_NAMED - 2], f"{len(names) - MAX_NAMED + 2} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

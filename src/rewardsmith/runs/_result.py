@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from rewardsmith.evidence import Verdict
+from rewardsmith.evidence import Pairs, Verdict
 from rewardsmith.execution import job_name
 from rewardsmith.schedules import Schedule, Table
 from rewardsmith.search import Conclusion, MetaGenStats, ignored_seed, standing_among
@@ -90,6 +90,12 @@ class Result:
         from rewardsmith.report import result_html  # the one import against the layers' order
 
         return result_html(self)
+
+    @property
+    def pairs(self) -> Pairs:
+        """``sides``, with each seed's objectives and margin as the verdict counted them."""
+        sign = 1 if self.settings.task.direction == "max" else -1
+        return Pairs(self.sides.controller, self.sides.baseline, sign)
 
     @property
     def changes(self) -> dict[str, float]:

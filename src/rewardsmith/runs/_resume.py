@@ -28,6 +28,7 @@ from ._folder import TRIALS, locked
 from ._format import Edit
 from ._loop import run_experiment
 from ._reader import Run
+from ._replay import with_replay
 from ._result import Result
 from ._study_file import COMMAND, STUDY, StudyFile
 
@@ -74,7 +75,7 @@ def resume(
                     store.add_stage(extension)
                 folder = run.folder / TRIALS
                 run_experiment(placed, run.settings, run.stages, store, options, observers, folder)
-            return run.result()
+            return with_replay(run, placed)
 
 
 def task_of(run: Run, given: BaseTask | str | None) -> BaseTask:

@@ -15,6 +15,7 @@ from ._folder import TRIALS, created
 from ._format import Settings
 from ._loop import run_experiment
 from ._reader import Run
+from ._replay import with_replay
 from ._result import Result
 from ._store import MemoryStore
 from ._study_file import StudyFile
@@ -46,4 +47,4 @@ def start(
             with DiskStore(run) as store:
                 folder = run.folder / TRIALS
                 run_experiment(task, settings, [stage], store, options, observers, folder)
-            return run.result()
+            return with_replay(run, task)

@@ -131,6 +131,11 @@ class StudyFile:
         keys = (each.name for each in fields(self))
         return {key: getattr(self, key) for key in keys if key not in NOT_OF_THE_SEARCH}
 
+    def execution_keywords(self) -> dict[str, Any]:
+        """Return those that say where it trains."""
+        cluster = (self.cluster == "slurm" and self.slurm) or self.cluster
+        return {"workers": self.workers, "device": self.device or "cpu", "cluster": cluster}
+
     def to_bytes(self) -> bytes:
         table = {each.name: getattr(self, each.name) or None for each in fields(self)}
         options = table.pop("options") or {}

@@ -64,6 +64,7 @@ class BaseTask(ABC):
     is_native: ClassVar[bool] = False  # trains without the GIL, so threads can share the work
     offers: Mapping[str, SettingSpec] = {}
     follows_schedules = True  # else its rewards are set once, as a training begins
+    renders = False  # whether it can ``draw_episodes``
     batch_size = 1  # how many trials it likes to be given at once
     source: str | None = None  # FILE.py:NAME, if it was loaded from there
     module: SourceModule | None = (
@@ -112,6 +113,10 @@ class BaseTask(ABC):
 
     def check_copying(self) -> None:  # noqa: B027
         """Raise a ``ValueError`` unless the task can ``begin`` learners that can be copied."""
+
+    def draw_episodes(self, folders: Sequence[Path], file: Path) -> None:
+        """Write an animation of the episodes that test trainings saved in these folders."""
+        raise NotImplementedError
 
     def code(self) -> dict[str, str]:
         """Return digests of the user's code, by which a run notices an edit."""

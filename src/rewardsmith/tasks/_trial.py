@@ -140,6 +140,11 @@ class Trial(Steering):
         return path if path and path.exists() else None
 
     @property
+    def is_worth_keeping(self) -> bool:
+        """Whether it is a sound training of a test whose ``dir`` lasts: the place for a policy."""
+        return self._folder is not None and self.name.startswith("test-") and not self.failed
+
+    @property
     def period(self) -> int:
         """Generations from one refresh of ``rewards`` and ``settings`` to the next."""
         return self._period

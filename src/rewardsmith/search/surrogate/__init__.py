@@ -5,6 +5,7 @@ from ._arrays import Matrix, Random, column_means
 from ._observations import Observations
 from ._process import Surrogate
 from ._space import Space
+from ._terms import Policies
 from ._warm_start import EarlierTraining
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Estimate",
     "Matrix",
     "Observations",
+    "Policies",
     "Random",
     "Space",
     "Surrogate",

@@ -4,7 +4,7 @@ import csv
 import difflib
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import Literal, TypeAlias
@@ -121,6 +121,16 @@ class Log:
             }
         return Curves(scores, totals, curves(self.metrics), lack)
 
+    def folders(self, root: Path) -> list[Path]:
+        """Return each folder, at any depth, in which the log's name leads to a file."""
+        depth = sum(part != "**" for part in PurePath(self._pattern).parts)
+        return sorted({each.parents[depth - 1] for each in self._matches(root.rglob)}) or [root]
+
+    def _matches(self, glob: Callable[[str], Iterable[Path]]) -> list[Path]:
+        # Of a file and a link to it, as Weights & Biases makes, the file comes last and stays.
+        matches = sorted(glob(self._pattern), key=Path.is_symlink)[::-1]
+        return list({each.resolve(): each for each in matches if each.is_file()}.values())
+
     def _term_tags(self, rewards: Iterable[str]) -> Mapping[str, str]:
         if not isinstance(self._terms, str):
             return self._terms or {}
@@ -131,9 +141,7 @@ class Log:
         """Return the log's files in the order of their writing, as far as their names tell it."""
         if folder.is_file():
             return [folder]
-        matches = (folder.glob if self.is_output else folder.rglob)(self._pattern)
-        # Of a file and a link to it, as Weights & Biases makes, the file comes last and stays.
-        files = {x.resolve(): x for x in sorted(matches, key=Path.is_symlink)[::-1] if x.is_file()}
+        files = self._matches(folder.glob if self.is_output else folder.rglob)
         if not files:
             names = [x.name for x in islice(folder.rglob("*"), 1000) if x.is_file()]
             raise SetupError(
@@ -142,7 +150,7 @@ class Log:
             )
         # An event file's name begins with the time.
         parts = (lambda x: (x.name, str(x))) if self._format == "events" else (lambda x: (str(x),))
-        return sorted(files.values(), key=lambda file: list(map(_in_natural_order, parts(file))))
+        return sorted(files, key=lambda file: list(map(_in_natural_order, parts(file))))
 
     def _points(self, file: Path, tags: Collection[str]) -> Iterator[Point]:
         if self._format == "events":

@@ -213,6 +213,38 @@ class CommandTask(ExternalTask):
             raise ValueError(f"the command that trains in {folder} has failed, or has not ended")
         return self._log.read(Path(folder), self.split(rewards or {})[0], self.generations)
 
+    def read_all(self, folder: PathLike) -> tuple[list[Curves], dict[Path, str]]:
+        """Return each training on the hand-tuned rewards that logged its terms under a folder.
+
+        A training is a folder with a log, or the one above if the score and the terms lie apart.
+        Also return the cause for each folder that is left out.
+
+        Raises:
+            ValueError: There is no such training.
+        """
+        root, first_cause = Path(folder), ""
+        places = self._log.folders(root) if root.is_dir() else [root]
+        while True:
+            found, refused = [], {}
+            for place in places:
+                try:
+                    curves = self.read(place)
+                    if curves.lack:
+                        raise ValueError(curves.lack)
+                    found.append(curves)
+                except ValueError as error:
+                    refused[place] = str(error)
+            if found:
+                return found, refused
+            first_cause = first_cause or f"{places[0]}: {refused[places[0]]}"
+            if places == [root]:
+                raise ValueError(first_cause)
+            places = sorted({each if each == root else each.parent for each in places})
+
+    @property
+    def logs_terms(self) -> bool:
+        return bool(self._keywords["terms"] or self._keywords["weighted_terms"])
+
     def learn(self, trials: Sequence[Trial]) -> Sequence[Curves]:
         return [self._learn_one(trial) for trial in trials]
 

@@ -1,11 +1,13 @@
 """Stable-Baselines3 as the learner. It is imported only when a training starts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from rewardsmith import _checks, _extras
 from rewardsmith.tasks import SettingSpec, Trial
 
+from ._saving import keep, save_model
 from ._shaped import Shaping
 from ._terms import Env
 
@@ -72,7 +74,9 @@ class GymSB3:
             if model.seed not in (None, trial.seed):  # as load() leaves it
                 model.set_random_seed(trial.seed)
             callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory, period)
-            return model.learn(trial.generations * self.steps, callback=callback)
+            model = model.learn(trial.generations * self.steps, callback=callback)
+            keep(trial, partial(save_model, model, shaping))
+            return model
 
 
 def _check_model(model: Any, envs: Any) -> None:

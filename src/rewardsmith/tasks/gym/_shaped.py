@@ -12,6 +12,7 @@ from ._terms import Env, Reader, Step, paid_for, snapshot
 
 TERMS_KEY = "rewardsmith_terms"  # in every step's info: its unweighted terms
 EPISODE_KEY = "rewardsmith_episode"  # in the last step's info: the Episode
+RENDER_MODE = "rgb_array"
 TOLERANCE = 1e-5  # of the terms' size; many environments pay in float32
 
 Setter: TypeAlias = Callable[[Env, dict[str, float]], object]
@@ -66,6 +67,7 @@ class Shaping:
     success: Reader | None
     checked: bool
     max_steps: int
+    renders: bool = False
 
     def metrics(self, episodes: Sequence[Episode]) -> dict[str, float]:
         """Return the means that a generation logs."""

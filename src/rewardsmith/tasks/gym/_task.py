@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, cast
 
 import gymnasium
@@ -15,8 +16,9 @@ from rewardsmith.tasks import Learners, SettingsLike, Task, Trial
 from .._stepping import PythonLearners
 from ._neat import GymNeat, GymPopulation
 from ._probe import Probe, check_setter, check_terms, made_by
+from ._saving import keep, save_genome
 from ._sb3 import GymSB3
-from ._shaped import SCORE_OVER, Setter, ShapedEnv, Shaping
+from ._shaped import RENDER_MODE, SCORE_OVER, Setter, ShapedEnv, Shaping
 from ._terms import Env, Term, reader
 
 MAX_STEPS = 10_000_000
@@ -91,7 +93,9 @@ class GymTask(Task):
                 success=None if success is None else reader("success", success, seen),
                 checked=not (replace or is_vector or set_rewards),
                 max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
+                renders=RENDER_MODE in probed.metadata.get("render_modes", ()),
             )
+            self.renders = self.shaping.renders
             check_terms(self.shaping, probed, probe)
         if set_rewards:
             check_setter(self.shaping, set_rewards, probe, replace=replace)
@@ -116,7 +120,14 @@ class GymTask(Task):
     def train_in_env(self, trial: Trial) -> Any:
         if isinstance(self.learner, GymSB3):
             return self.learner.train(self.shaping, self.period, trial)
-        return self.learner.train(self.shaping, self.sign, trial)
+        policy = self.learner.train(self.shaping, self.sign, trial)
+        keep(trial, partial(save_genome, policy, self.shaping))
+        return policy
+
+    def draw_episodes(self, folders: Sequence[Path], file: Path) -> None:
+        from ._drawing import draw_episodes
+
+        draw_episodes(self.shaping, folders, file)
 
     def check_copying(self) -> None:
         if not isinstance(self.learner, GymNeat):
