@@ -16,8 +16,9 @@ Array: TypeAlias = NDArray[np.float64]
 
 DOMINANT = 0.9  # of all the pay, or of its variation
 DOMINANT_IF_FAITHFUL = 0.98  # a term that follows the score may well be meant to lead
+LEAD = 4  # times the variation of any other term
 FOR_A_WHILE = 0.7  # of the pay in some generation
-FAITHFUL = 0.8  # its correlation with the score
+FAITHFUL, UNRELATED = 0.8, 0.25  # correlations with the score
 TOO_SMALL = 0.003  # of the others' variation
 RAREST_EVENT = 1e-4  # per episode: a total above this may count events that pay the whole weight
 MIN_STRETCHES, MAX_STRETCHES = 4, 24  # into which a training is cut to see its trend
@@ -69,6 +70,10 @@ class Payments:
         table = (table - table.mean(axis=0)) / np.where(deviations > 1e-9, deviations, math.nan)
         return np.asarray(table[:, 0] @ table[:, 1:] / len(table))
 
+    @property
+    def is_faithful(self) -> NDArray[np.bool_]:
+        return self.correlations > FAITHFUL
+
     @cached_property
     def sways(self) -> Array:
         """Each term's share of the variation in pay."""
@@ -78,12 +83,17 @@ class Payments:
     def dominant(self) -> int | None:
         """The term that is nearly all of the pay, unless it is only an offset.
 
-        A learner soon avoids a penalty that is far too large, so that one shows as nearly all of
-        the variation, and as most of the pay only for a while.
+        A learner soon avoids a penalty that is far too large, so that one is most of the pay only
+        for a while. It shows as nearly all of the variation, or as far more than any other term's
+        with no gain in the score.
         """
-        least = np.where(self.correlations > FAITHFUL, DOMINANT_IF_FAITHFUL, DOMINANT)
+        least = np.where(self.is_faithful, DOMINANT_IF_FAITHFUL, DOMINANT)
         is_all = (self.shares >= least) & (self.sways >= self.sways.sum() / 2)
-        was_all = (self.sways >= least) & (self.shares_by_generation.max(axis=0) >= FOR_A_WHILE)
+        runner_up = np.sort(self.sways)[-2:][0]
+        leads = (self.sways >= LEAD * runner_up) & (self.sways > 0.5)
+        leads &= ~(self.correlations > UNRELATED)  # which also holds if it is unknown
+        was_most = self.shares_by_generation.max(axis=0) >= FOR_A_WHILE
+        was_all = was_most & (leads | (self.sways >= least))
         found = np.flatnonzero(is_all | was_all)
         return int(found[0]) if len(found) and np.count_nonzero(self.peaks) > 1 else None
 

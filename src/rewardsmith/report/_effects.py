@@ -26,6 +26,7 @@ class Effect(NamedTuple):
     Attributes:
         size: The difference between its best and its worst value, within ``low`` and ``high``.
         best: The value at which the objective is expected to be best.
+        is_a_gain: Whether that is clearly better than the hand-tuned value.
         places: Along its range, as answers from -1 to 1. At each, ``curve`` has the objective,
             and the ends of an interval for its difference from that at the hand-tuned value.
         trainings: Each one's place, and its objective or NaN.
@@ -37,6 +38,7 @@ class Effect(NamedTuple):
     low: float
     high: float
     best: float
+    is_a_gain: bool
     is_at_edge: bool
     places: Matrix
     curve: Matrix
@@ -79,6 +81,8 @@ def effects_of(spec: TaskSpec, entries: Sequence[Entry], held: Mapping[str, floa
         band = means[home] + np.quantile(draws - draws[:, [home]], TAILS, axis=0)
         best, worst = means.argmax(), means.argmin()
         least = float(np.quantile(draws[:, best] - draws[:, worst], TAILS[0]))
+        is_a_gain = bool(band[0, best] > means[home])
+        is_clear = least > 0 and (is_a_gain or best == home)
         effects.append(
             Effect(
                 reward=name,
@@ -87,7 +91,10 @@ def effects_of(spec: TaskSpec, entries: Sequence[Entry], held: Mapping[str, floa
                 low=max(least, 0.0),
                 high=float(np.quantile(np.ptp(draws, axis=1), TAILS[1])),
                 best=reward.rounded(reward.at(float(places[best]))),
-                is_at_edge=bool(least > 0 and abs(places[best]) > EDGE),
+                is_a_gain=is_a_gain,
+                is_at_edge=bool(
+                    is_clear and not EDGE * places[0] < places[best] < EDGE * places[-1]
+                ),
                 places=places,
                 curve=sign * np.vstack([means, band[::sign]]),
                 trainings=np.vstack([surrogate.points[row], objectives]),

@@ -77,6 +77,7 @@ def render_diagnosis(diagnosis: Diagnosis, template: str) -> str:
     return TEMPLATES.get_template(template).render(
         diagnosis=diagnosis,
         spec=diagnosis.spec,
+        result=None,
         term_charts=_term_charts(diagnosis),
         colours=_charts.COLOURS,
     )

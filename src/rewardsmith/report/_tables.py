@@ -136,7 +136,7 @@ def trainings(briefs: Mapping[int, Brief], spec: TaskSpec) -> Iterator[Row]:
 
 
 def importance(effects: Sequence[Effect]) -> Iterator[Row]:
-    names = "reward", "status", "size", "low", "high", "best", "is_at_edge"
+    names = "reward", "status", "size", "low", "high", "best", "is_a_gain", "is_at_edge"
     return ({name: getattr(each, name) for name in names} for each in effects)
 
 

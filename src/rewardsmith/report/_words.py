@@ -10,7 +10,7 @@ from rewardsmith.tasks import TaskSpec
 
 from ._effects import Effect
 
-MAX_NAMED = 5  # in a sentence
+MAX_NAMED = 4  # in a sentence
 SIGNALS = (  # a controller's first inputs
     "time through training",
     "best score so far",
@@ -33,7 +33,7 @@ def without_folders(text: object) -> str:
 def task_name(spec: TaskSpec) -> str:
     if spec.kind in BUILT_IN:
         return without_folders(BUILT_IN[spec.kind].kind.title(spec))
-    return str(spec.options.get("train", spec.kind))
+    return str(spec.options.get("env") or spec.options.get("train", spec.kind))
 
 
 def score_name(spec: TaskSpec) -> str:
@@ -115,33 +115,42 @@ def on_effects(effects: Sequence[Effect]) -> str:
     if not names["matters"]:
         return "These trainings cannot tell which rewards matter. More of them may."
     said = f"The objective depends on {_listed(names['matters'])}."
-    if little := names["matters little"]:
-        said += f" It depends little on {_listed(little)}."
-    if unknown := names["cannot tell"]:
-        said += f" Of {_listed(unknown)}, these trainings cannot tell."
     if edges := [each.reward for each in effects if each.is_at_edge]:
         said += f" The best value of {_listed(edges)} lies at the edge of its range."
+    if little := names["matters little"]:
+        said += f" It depends little on {_listed(little, 'others')}."
+    if unknown := names["cannot tell"]:
+        said += f" Of {_listed(unknown, 'others')}, these trainings cannot tell."
     return said
 
 
 def on_effect(effect: Effect) -> str:
     if effect.status == "cannot tell":
         return "The search's trainings cannot tell whether it matters alone."
+    if not (effect.is_a_gain or effect.is_at_edge):
+        return "No value is clearly better than the hand-tuned one."
     best = f"Best near {number(float(f'{effect.best:.2g}'))}"
     return best + (", at the edge: a wider range may gain more." if effect.is_at_edge else ".")
 
 
 def on_diagnosis(diagnosis: Diagnosis) -> str:
-    kinds = {"dominant": diagnosis.dominant, "opposed": diagnosis.opposed, "dead": diagnosis.dead}
-    found = [
-        f"{_listed(names)} look{'s' * (len(names) == 1)} {kind}"
-        for kind, names in kinds.items()
-        if names
+    kinds: dict[str, list[str]] = {}
+    for each in diagnosis.findings:
+        kinds.setdefault(each.reward, []).append(each.kind)
+    groups: dict[str, list[str]] = {}
+    for name, own in kinds.items():
+        groups.setdefault(" and ".join(own), []).append(name)
+    sentences = [
+        f"The term {names[0]} looks {kind}."
+        if len(names) == 1
+        else f"{'The terms ' * (len(names) <= MAX_NAMED)}{_listed(names, 'terms')} look {kind}."
+        for kind, names in groups.items()
     ]
-    return f"{'; '.join(found) or 'No term looks dead, dominant or opposed'}."
+    return " ".join(sentences) or "No term looks dead, dominant or opposed."
 
 
-def _listed(names: Sequence[str]) -> str:
+def _listed(names: Sequence[str], noun: str = "rewards") -> str:
+    """Name a few, or count them."""
     if len(names) > MAX_NAMED:
-        names = [*names[: MAX_NAMED - 2], f"{len(names) - MAX_NAMED + 2} more"]
+        return f"{len(names)} {noun}"
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -20,7 +20,7 @@ Kind = Literal["dead", "dominant", "opposed"]
 MAX_FACTOR = 1e9
 MAX_GENERATIONS = 200  # in the table of shares: a longer training is sampled evenly
 FAIR_SHARE = 0.1  # of the others' variation, at which a small term has a say
-WEAKENING = 0.25  # of an opposed term
+WEAKENING = 0.25  # of a term that does harm, at the least
 
 
 @dataclass(frozen=True)
@@ -182,8 +182,13 @@ def _findings(paid: Payments, weights: Mapping[str, float], sign: int) -> Iterat
             (paid.shares[term], "the reward"), (paid.sways[term], "the reward's variation")
         )
         seen = f"It is {min(share, 0.999):.1%} of {whole}, so the others have little say."
-        level = max((1 - share) / share, 1 / MAX_FACTOR)
-        yield finding(term, "dominant", seen, level, level / 4)
+        level = min(max((1 - share) / share, 1 / MAX_FACTOR), WEAKENING)
+        advice = (
+            "It follows the score, so that may be intended. {}."
+            if paid.is_faithful[term]
+            else "{}."
+        )
+        yield finding(term, "dominant", seen, level, level / 4, advice)
     for term, pay, score in paid.opposed():
         seen = (
             f"Its pay rose from {rough(pay[0])} to {rough(pay[1])} an episode, while the score "
