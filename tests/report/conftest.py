@@ -6,6 +6,7 @@ import pytest
 
 import rewardsmith as rs
 from tests.report.pages import HOSTILE, learner
+from tests.synthetic import luck
 
 
 @pytest.fixture(scope="session")
@@ -24,4 +25,23 @@ def user_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def grid_run(tmp_path_factory):
-    return rs.evolve(rs.hungry_thirsty(), budget=20, workers=1, out=tmp_path_factory.mktemp("grid"))
+    """A test of a table."""
+    task, folder = rs.hungry_thirsty(), tmp_path_factory.mktemp("grid")
+    table = rs.Table({0: {"hungry_thirsty": -0.05, "hungry": -0.01}, task.period: {"hungry": -0.02}})
+    rs.compare(task, table, seeds=6, workers=1, out=folder)
+    return rs.Report(folder).result
+
+
+@pytest.fixture(scope="session")
+def wide_run(tmp_path_factory):
+    """Forty rewards with long names and terms, and a guard."""
+
+    def train(trial):
+        terms = {name: luck(name, trial.seed) for name in trial.rewards}
+        trial.report(trial.reward_values[0] + luck(terms) / 9, terms=terms, metrics={HOSTILE: 1})
+
+    rewards = {f"penalty_for_the_torque_of_joint_{at}": 10 ** -(at % 7) for at in range(40)}
+    task = rs.Task(
+        train, rewards=rewards, generations=1, guards={HOSTILE: "min"}, check_score=False
+    )
+    return rs.evolve(task, budget=40, out=tmp_path_factory.mktemp("wide"))

@@ -54,7 +54,7 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(1200, "light"), (360, "dark")])
-@pytest.mark.parametrize("run", ["skyline_run", "user_run", "grid_run"])
+@pytest.mark.parametrize("run", ["skyline_run", "user_run", "grid_run", "wide_run"])
 def test_a_page_fits_its_window_and_its_charts_can_be_read(request, visit, run, width, scheme):
     page = visit(request.getfixturevalue(run), width, scheme)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -67,7 +67,7 @@ def test_a_page_fits_its_window_and_its_charts_can_be_read(request, visit, run, 
 
 
 @pytest.mark.parametrize(
-    ("run", "place"), [("skyline_run", ".eyebrow"), ("user_run", "#schedule figcaption")]
+    ("run", "place"), [("skyline_run", ".eyebrow"), ("user_run", "#effects figcaption")]
 )
 def test_a_level_or_reward_named_like_markup_is_shown_as_text(request, visit, run, place):
     page = visit(request.getfixturevalue(run))
@@ -118,7 +118,7 @@ def test_the_map_accounts_for_every_death_in_its_key(visit, skyline_run):
     tips = page.locator("#deaths title").all_text_contents()
     totals = np.sum([list(map(int, re.findall(r"\d+", tip))) for tip in tips], axis=0)
     assert totals.min() > 0
-    for side, total in zip(("controller", "baseline"), totals, strict=True):
+    for side, total in zip(("answer", "baseline"), totals, strict=True):
         expect(page.locator("#agents .legend")).to_contain_text(f"{side}, {total} deaths")
 
 
@@ -128,7 +128,7 @@ def test_a_policys_arrows_point_the_way_that_its_agent_goes(visit, grid_run):
     headings = arrows.evaluate_all(
         "all => all.map(x => x.getCTM()).map(m => Math.round(Math.atan2(m.b, m.a) / Math.PI * 2))"
     )
-    panel = rs.Report(grid_run.path).rerun.agents()["controller"].panels()[0]
+    panel = rs.Report(grid_run.path).rerun.agents["controller"].panels()[0]
     quarter_turns = {"right": 0, "down": 1, "left": 2, "up": 3}
     moves = [quarter_turns[each] for row in panel.actions for each in row if each in quarter_turns]
     assert [each % 4 for each in headings] == moves != []

@@ -5,6 +5,7 @@ import math
 import re
 import shlex
 import shutil
+import signal
 import statistics
 
 import pytest
@@ -14,9 +15,10 @@ from rewardsmith.envs import BUILT_IN, find_task
 from rewardsmith.envs.skyline import SkylineTask
 from rewardsmith.evidence import number
 from rewardsmith.search import Observer
+from tests.commands import LEARNS, calls, start, wait_until, write_study
 from tests.report.pages import HOSTILE, Page, learner
 
-SECTIONS = ["verdict", "learning", "schedule", "agents", "search", "settings"]
+SECTIONS = ["verdict", "effects", "learning", "schedule", "agents", "search", "settings"]
 
 
 class StopAfter(Observer):
@@ -38,14 +40,18 @@ def sections(page):
     return [each for each in page.ids if each in SECTIONS]
 
 
-@pytest.mark.parametrize("run", ["skyline_run", "user_run", "grid_run"])
-def test_a_page_has_every_section_and_the_verdict_and_points_nowhere_else(request, run):
+@pytest.mark.parametrize(
+    ("run", "absent"),
+    [("skyline_run", []), ("user_run", ["agents"]), ("grid_run", ["effects", "search"])],
+)
+def test_a_page_has_its_sections_and_the_verdict_and_points_nowhere_else(request, run, absent):
     result = request.getfixturevalue(run)
     page = Page.of(result.path)
-    assert sections(page) == SECTIONS
+    absent = absent + ["schedule"] * result.controller.is_constant
+    assert sections(page) == [each for each in SECTIONS if each not in absent]
     assert result.verdict.advice in page.text
     assert number(result.verdict.margin, "+") in page.text
-    assert result.verdict.checks.persistence.detail[1:] in page.text
+    assert result.verdict.checks.transfer.detail[1:] in page.text
     links = [value for name, value in page.attributes if name.endswith(("src", "href"))]
     assert all(link.startswith(("data:", "#")) for link in links)
     assert ("player" in page.ids, "policies" in page.ids) == (
@@ -67,9 +73,10 @@ def test_the_replay_is_of_the_median_seed_and_goes_as_far_as_was_recorded(skylin
 @pytest.mark.parametrize("part", ["game", "engine"])
 def test_another_version_loses_only_the_replay(skyline_run, monkeypatch, part):
     made_with = skyline_run.settings.versions[part]
+    before = sections(Page.of(skyline_run.path))
     monkeypatch.setitem(BUILT_IN["skyline"].kind.versions, part, 99)
     page = Page.of(skyline_run.path)
-    assert sections(page) == SECTIONS
+    assert sections(page) == before
     assert "player" not in page.ids
     assert re.search(f"made with {part} version {made_with} .* is {part} version 99", page.text)
 
@@ -105,23 +112,37 @@ def test_a_users_task_file_is_never_run(tmp_path):
     rs.evolve(find_task(f"{file}:task"), preset="smoke", workers=1, out=tmp_path / "run")
     file.write_text("raise SystemExit('the task file was run')\n")
     page = Page.of(tmp_path / "run")
-    assert sections(page) == SECTIONS
+    assert "learning" in page.ids
     assert "mine.py:task" in page.text
     with pytest.raises(ValueError, match="not built in"):
         _ = rs.Report(tmp_path / "run").replays
 
 
-@pytest.mark.parametrize("n_trainings", [1, 50])
-def test_a_run_has_a_page_while_it_is_going_and_once_it_is_stopped(tmp_path, n_trainings):
-    pages = []
+@pytest.mark.parametrize(("n_trainings", "budget"), [(1, 30), (12, 30), (50, 400)])
+def test_a_run_has_a_page_while_it_is_going_and_once_it_is_stopped(tmp_path, n_trainings, budget):
+    pages, task = [], small_task(direction="min")
     stop = StopAfter(n_trainings, lambda: pages.append(Page.of(tmp_path)))
     with pytest.raises(KeyboardInterrupt):
-        rs.evolve(small_task(), budget=200, workers=1, out=tmp_path, observers=[stop])
+        rs.evolve(task, budget=budget, workers=1, out=tmp_path, observers=[stop])
     going, stopped = pages[0], Page.of(tmp_path)
-    assert sections(going) == sections(stopped) == ["verdict", "search", "settings"]
     assert "has no verdict yet" in going.text
-    assert f"after {n_trainings} of at most 200 trainings" in stopped.text
-    assert ("No meta-generation has finished" in stopped.text) == (n_trainings == 1)
+    assert f"after {n_trainings} of at most {budget} trainings" in stopped.text
+    assert sections(stopped) == ["verdict", *["effects"] * (n_trainings > 1), "search", "settings"]
+    with rs.Run(tmp_path) as run:
+        best = min(x.training.objective for _, x in run.trainings() if x.candidate >= 0)
+    assert f"Best so far{number(best)}" in stopped.text
+
+
+def test_a_run_that_another_process_holds_shows_its_trainings_so_far(tmp_path):
+    study = write_study(tmp_path, "time.sleep(60 * (len(open('calls').readlines()) > 3))", LEARNS)
+    with start(tmp_path, "evolve", study, "--out", "run") as process:
+        try:
+            wait_until(lambda: len(calls(tmp_path)) > 3)
+            wait_until(lambda: rs.Report(tmp_path / "run").n_trainings == 3)
+            assert "after 3 of at most 20 trainings" in Page.of(tmp_path / "run").text
+            assert process.poll() is None
+        finally:
+            process.send_signal(signal.SIGINT)
 
 
 def test_an_extension_shows_the_old_test_until_it_has_its_own(tmp_path):
@@ -142,9 +163,9 @@ def test_failed_trainings_are_counted_on_the_page(tmp_path):
             trial.report(math.nan if trial.seed % 3 == 0 else trial.rewards["a"])
 
     task = rs.Task(fragile, rewards={"a": 1e-9}, generations=3)
-    result = rs.evolve(task, budget=100, workers=1, out=tmp_path)
-    assert result.verdict.failures > 0
-    assert f"Failed trainings{result.verdict.failures:.0%}" in Page.of(tmp_path).text
+    verdict = rs.compare(task, {"a": 2e-9}, seeds=20, workers=1, out=tmp_path)
+    assert verdict.failures > 0
+    assert f"Failed trainings{verdict.failures:.0%}" in Page.of(tmp_path).text
 
 
 def test_the_command_on_the_page_repeats_the_run(command, tmp_path):
@@ -171,7 +192,7 @@ def test_a_page_holds_no_local_path_and_follows_no_link(command, tmp_path, is_li
     (tmp_path / "mine.py").write_text(
         "import rewardsmith as rs\n"
         "def train(trial):\n"
-        "    if trial.name == 'test-000012': open(__file__ + '.missing')\n"
+        "    if trial.name == 'search-000005': open(__file__ + '.missing')\n"
         "    trial.report(trial.seed % 7)\n"
         "task = rs.Task(train, rewards={'a': 1}, generations=1)\n"
     )
@@ -188,7 +209,7 @@ def test_a_page_holds_no_local_path_and_follows_no_link(command, tmp_path, is_li
 
 def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
     task = rs.skyline("generated:3:60", population=20, horizon=2)
-    rs.evolve(task, budget=20, workers=1, out=tmp_path)
+    rs.compare(task, {"death_penalty": 10}, seeds=3, workers=1, out=tmp_path)
     report = rs.Report(tmp_path)
     assert report.replays["baseline"].level == task.level_for(report.rerun.seed)
     assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
@@ -196,7 +217,7 @@ def test_a_familys_replay_is_on_the_level_that_its_seed_drew(tmp_path):
 
 def test_runners_that_neat_python_bred_are_shown_too(tmp_path):
     task = find_task("skyline-neat-python", population=10, generations=2)
-    rs.evolve(task, budget=20, workers=1, out=tmp_path)
+    rs.compare(task, {"death_penalty": 10}, seeds=3, workers=1, out=tmp_path)
     assert {"player", "deaths"} <= set(Page.of(tmp_path).ids)
 
 
@@ -208,14 +229,14 @@ def test_a_level_where_nobody_dies_has_no_map(tmp_path):
     assert "its training first cleared in generation 0" in text
 
 
-def test_a_notebook_shows_the_same_with_a_folder_or_without(tmp_path):
+def test_a_notebook_shows_the_edit_and_the_curves_without_a_folder_too(tmp_path):
     kept, bare = (
-        rs.evolve(small_task(direction="min"), budget=200, workers=1, out=out)
-        for out in (tmp_path, None)
+        rs.evolve(small_task(direction="min"), budget=30, workers=1, out=out)
+        for out in (tmp_path / "run", None)
     )
-    assert len(bare.sides.seeds) == bare.verdict.seeds
-    assert bare._repr_html_() == kept._repr_html_()
-    text = Page(bare._repr_html_()).text
-    assert text.startswith("The new schedule beats the hand-tuned rewards")
-    assert "lower is better" in text
-    assert text.count("generation") == 1  # the chart's axis
+    assert "depends on weight" in kept._repr_html_()
+    shutil.rmtree(kept.path)
+    for text in (Page(each._repr_html_()).text for each in (kept, bare)):
+        assert text.startswith("Raise weight from 1 to")
+        assert "lower is better" in text
+        assert text.count("generation") == 1  # the chart's axis

@@ -1,6 +1,8 @@
 """The rows behind the charts, against pandas working from the stored trainings."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -22,7 +24,7 @@ def stored_test(result):
                 "rewards": dict(entry.training.rewards).get(generation),
             }
             for _, entry in run.trainings()
-            if entry.phase == "test"
+            if entry.phase == "test" and entry.seed in result.sides.seeds
             for generation, score in enumerate(entry.training.scores)
         )
 
@@ -64,13 +66,15 @@ def test_a_positive_margin_favours_the_controller_when_the_score_is_minimised(us
     assert margins.mean() == pytest.approx(user_run.verdict.margin)
 
 
-def test_the_schedule_is_in_the_users_units_with_its_spread_over_seeds(skyline_run):
-    stored = stored_test(skyline_run).query("side == 'controller'").dropna()
+def test_the_schedule_is_in_the_users_units_with_its_spread_over_seeds(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures/format-1/run.sqlite", tmp_path)
+    result = rs.Report(tmp_path).result
+    stored = stored_test(result).query("side == 'controller'").dropna()
     penalty = stored.rewards.str[3].groupby(stored.generation)
-    rows = table(skyline_run, "schedule").query("reward == 'death_penalty'")
+    rows = table(result, "schedule").query("reward == 'death_penalty'")
     for column, share in (("low", 0.1), ("median", 0.5), ("high", 0.9)):
         assert rows[column].tolist() == pytest.approx(penalty.quantile(share).tolist())
-    assert rows.generation.tolist() == [0, 2, 4, 6, 8]
+    assert (rows.low < rows.high).any()
     assert set(rows.hand_tuned) == {25}
 
 

@@ -107,9 +107,12 @@ class Payments:
         """How much the pay varies in a training, or in its second half if that is less.
 
         A learner is swayed by differences in pay, and small terms have their turn once the large
-        ones have settled. A dominant term is left out, since it is a finding of its own.
+        ones have settled. A dominant term is a finding of its own, and so is left out. If it
+        follows the score it may be the others that are wrong, and it counts for a tenth.
         """
-        pay = np.delete(self.pay, [] if self.dominant is None else [self.dominant], axis=2)
+        pay = self.pay.copy()
+        if self.dominant is not None:
+            pay[:, :, self.dominant] *= self.is_faithful[self.dominant] / 10
         whole, late = (self._variations(x).sum() for x in (pay, pay[:, pay.shape[1] // 2 :]))
         level = np.median(np.abs(pay), axis=(0, 1)).sum()
         return float(max(min(whole, late), whole / 4) or level)

@@ -199,10 +199,10 @@ def _findings(paid: Payments, weights: Mapping[str, float], sign: int) -> Iterat
     for term in paid.too_small():
         seen = (
             f"It never came to more than {rough(paid.peaks[term])} an episode, while the reward "
-            f"varies by {rough(paid.variation)}."
+            f"varies by at least {rough(paid.variation)}."
         )
         factor = min(FAIR_SHARE * paid.variation / paid.peaks[term], MAX_FACTOR)
-        yield finding(term, "dead", seen, factor, 4 * factor, "{}, or drop it.")
+        yield finding(term, "dead", seen, factor, factor / FAIR_SHARE, "{}, or drop it.")
     for term in (at for at, peak in enumerate(paid.peaks) if not peak):
         seen, check = "It was never paid.", "Check that it is computed and logged."
         if (weight := weights[names[term]]) < 0:
