@@ -27,7 +27,9 @@ def user_run(tmp_path_factory):
 def grid_run(tmp_path_factory):
     """A test of a table."""
     task, folder = rs.hungry_thirsty(), tmp_path_factory.mktemp("grid")
-    table = rs.Table({0: {"hungry_thirsty": -0.05, "hungry": -0.01}, task.period: {"hungry": -0.02}})
+    table = rs.Table(
+        {0: {"hungry_thirsty": -0.05, "hungry": -0.01}, task.period: {"hungry": -0.02}}
+    )
     rs.compare(task, table, seeds=6, workers=1, out=folder)
     return rs.Report(folder).result
 

@@ -195,6 +195,7 @@ def test_of_a_run_only_the_hand_tuned_trainings_count_and_its_report_agrees(tmp_
         seeds = {each.seed for _, each in run.trainings() if each.candidate == 0}
     found = rs.diagnose(logs=tmp_path)
     assert (found.trainings, found.opposed) == (len(seeds), ["spin"])
+    (tmp_path / "trials").mkdir()
     assert found == rs.diagnose(task, logs=tmp_path / "trials")
     assert found.findings[-1].observation in Page.of(tmp_path).text
     with pytest.raises(ValueError, match="other hand-tuned rewards"):

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
+from rewardsmith.search._features import Courses
+from rewardsmith.search._surrogate import Model, algebra
 
 import rewardsmith as rs
 from rewardsmith.search import _surrogate
-from rewardsmith.search._features import Courses
-from rewardsmith.search._surrogate import Model, algebra
 from tests.controllers import controller_for
 from tests.trainings import train_on_seeds
 

@@ -17,6 +17,7 @@ N_PLACES = 10  # on each side of the hand-tuned value
 N_DRAWS = 800
 TAILS = 0.025, 0.975
 LITTLE = 0.25  # of the largest effect
+POINTS_TO_RULE_OUT = 3  # for each reward; with fewer, a small effect is mostly the prior's
 FENCE = 30  # quartile ranges, beyond which one wild objective would flatten all the others
 
 
@@ -60,7 +61,8 @@ def effects_of(spec: TaskSpec, entries: Sequence[Entry], held: Mapping[str, floa
         if (point := space.point_of(mean_rewards(spec, each.training))) is not None
     ]
     objectives = np.array([each.training.objective for _, each in placed], dtype=np.float64)
-    if len({point.tobytes() for point, _ in placed}) < MIN_POINTS or np.isnan(objectives).all():
+    n_points = len({point.tobytes() for point, _ in placed})
+    if n_points < MIN_POINTS or np.isnan(objectives).all():
         return []
     lower, upper = np.nanquantile(objectives, [0.25, 0.75])
     if reach := FENCE * (upper - lower):
@@ -103,7 +105,7 @@ def effects_of(spec: TaskSpec, entries: Sequence[Entry], held: Mapping[str, floa
     largest = max((each.size for each in effects if each.status == "matters"), default=0.0)
     effects = [
         each._replace(status="matters little", is_at_edge=False)
-        if each.high < LITTLE * largest
+        if each.high < LITTLE * largest and n_points >= POINTS_TO_RULE_OUT * space.n_levels
         else each
         for each in effects
     ]

@@ -118,7 +118,7 @@ def on_effects(effects: Sequence[Effect]) -> str:
     if edges := [each.reward for each in effects if each.is_at_edge]:
         said += f" The best value of {_listed(edges)} lies at the edge of its range."
     if little := names["matters little"]:
-        said += f" It depends little on {_listed(little, 'others')}."
+        said += f" The objective depends little on {_listed(little, 'others')}."
     if unknown := names["cannot tell"]:
         said += f" Of {_listed(unknown, 'others')}, these trainings cannot tell."
     return said

@@ -59,6 +59,8 @@ def diagnose(
     notes: list[str] = []
     if paths and seeds is not None:
         raise ValueError("give seeds or logs, not both")
+    for path in (each for each in paths if not each.exists()):
+        raise ValueError(f"there is no folder {path}")
     if stored := list(filter(None, map(_run_at, paths))):
         if paths[1:]:
             raise ValueError(f"{stored[0]} holds a run, which is diagnosed by itself")
@@ -80,7 +82,10 @@ def diagnose(
         folder = None if out is None else Path(out, TRIALS)
         spec, trainings = task.spec(), _train(options.place(task), jobs, options, folder, observers)
     if all(each.objective is None for each in trainings):
-        raise ValueError("no training on the hand-tuned rewards has finished with a finite score")
+        raise ValueError(
+            "no training on the hand-tuned rewards has finished with a finite score. If they "
+            "diverge, look for a weight that is far too large"
+        )
     if diagnosis := Diagnosis.of(spec, trainings, notes):
         return diagnosis
     raise ValueError(NO_TERMS)

@@ -243,6 +243,7 @@ class CommandTask(ExternalTask):
 
     @property
     def logs_terms(self) -> bool:
+        """Whether it was told where the log has the terms."""
         return bool(self._keywords["terms"] or self._keywords["weighted_terms"])
 
     def learn(self, trials: Sequence[Trial]) -> Sequence[Curves]:

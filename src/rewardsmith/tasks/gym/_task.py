@@ -125,6 +125,7 @@ class GymTask(Task):
         return policy
 
     def draw_episodes(self, folders: Sequence[Path], file: Path) -> None:
+        """Write an animated WebP of the episodes that test trainings saved in these folders."""
         from ._drawing import draw_episodes
 
         draw_episodes(self.shaping, folders, file)
