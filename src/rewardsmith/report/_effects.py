@@ -120,7 +120,8 @@ def _fitted(
     Unlike a search it compresses no result and expects no bowl, so that what it draws is in the
     objective's own units and owes no shape to a hunch.
     """
-    surrogate = Surrogate(space, Random(0, 0), expects_a_bowl=False)
+    is_rich = len(placed) >= MAX_TRAININGS
+    surrogate = Surrogate(space, Random(0, 0), is_rich=is_rich, expects_a_bowl=False)
     observations, policies = Observations(compresses=False), Policies(len(space.rewards), sign)
     for count, ((point, entry), value) in enumerate(zip(placed, values.tolist(), strict=True), 1):
         observations.add(point, None if np.isnan(value) else value, entry.seed)

@@ -48,7 +48,8 @@ class _Single(NamedTuple):
 class Observations:
     """Single trainings, and rounds in which many candidates shared their seeds. More is better."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, compresses: bool = True) -> None:
+        self._compresses = compresses  # a report does not, since it draws in the objective's units
         self._singles: deque[_Single] = deque(maxlen=MAX_POINTS)
         self._rounds: deque[tuple[Matrix, Matrix, float]] = deque()  # points, gains, seeds
         self._spreads: deque[float] = deque(maxlen=MAX_SPREADS)
@@ -116,7 +117,7 @@ class Observations:
 
         def within_seed(each: _Single) -> float:
             gap = math.inf if each.value is None else (each.value - usual[each.seed]) / scale
-            if gap >= 0:
+            if gap >= 0 or not self._compresses:
                 return gap
             return max(-core.exact_log(min(1 - gap, 1e9)), WORST)
 
