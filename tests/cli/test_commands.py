@@ -128,3 +128,9 @@ def test_a_width_a_warm_start_and_a_stored_comparison(main, tmp_path):
         assert len(run.settings.warm_start) > 18
     compared = json.loads(main("compare a --budget 24 --out c --json").out)
     assert json.loads(main("resume c --json").out)["verdict"] == compared["verdict"]
+
+
+def test_task_takes_a_study_file_as_it_does_in_other_commands(main, tmp_path):
+    (tmp_path / "a.toml").write_text("budget = 50\n")
+    assert json.loads(main("evolve --task a.toml --dry-run --json").out)["trainings"] == 50
+    assert "one study file" in main("evolve a.toml --task a.toml", status=2).err

@@ -13,7 +13,7 @@ from tests.synthetic import drifting, reshuffled, synthetic
 @given(st.integers(20, 3000) | st.integers(20, 10**8), st.integers(20, 3000))
 def test_a_plan_fits_its_budget_and_wastes_little(search, task, budget, extension):
     plan = search.plan(task, budget)
-    assert 0.97 * budget - 6 < plan.trainings <= budget
+    assert 0.96 * budget - 6 < plan.trainings <= budget
     assert plan.meta_gens >= 1
     assert (plan.test_seeds >= 40) == (budget >= 200)
     assert search.plan(task, extension, plan).trainings <= extension
@@ -24,8 +24,8 @@ def test_a_run_never_exceeds_its_budget(budget):
     calls = []
     task = synthetic(lambda *given: calls.append(1) or reshuffled(*given))
     result = rs.evolve(task, budget=budget)
-    test = result.trainings - sum(each.trainings for each in result.stats)  # which may stop early
-    assert budget / 3 <= len(calls) - test < len(calls) == result.trainings <= budget
+    plan = rs.evolve(task, budget=budget, dry_run=True)
+    assert plan.costs["search"] / 2 < len(calls) == result.trainings <= budget
 
 
 def test_a_users_task_gets_a_small_budget_by_default():

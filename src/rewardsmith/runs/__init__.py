@@ -5,7 +5,7 @@ state, and resuming replays the search over them until it reaches one that is mi
 """
 
 from ._compare import compare
-from ._database import DATABASE
+from ._database import DATABASE, FORMAT_VERSION
 from ._diagnose import DIAGNOSIS_SEEDS, diagnose
 from ._diagnosis import Diagnosis, Finding
 from ._edits import EDGE, at_an_edge, changes_in, in_words, to_paste
@@ -28,6 +28,7 @@ __all__ = [
     "DATABASE",
     "DIAGNOSIS_SEEDS",
     "EDGE",
+    "FORMAT_VERSION",
     "PAGE",
     "REPLAY",
     "STUDY",

@@ -4,13 +4,13 @@ Scaling all rewards together leaves the best policy as it is, so a true score st
 The shaped return scales with them, and so do its differences from seed to seed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import median_low
 from typing import NamedTuple
 
 from rewardsmith.evidence import level_follows, noise_follows
 from rewardsmith.execution import BASELINE, Job
-from rewardsmith.schedules import Constants, Reward
+from rewardsmith.schedules import Constants, Reward, Schedule
 from rewardsmith.tasks import BaseTask, TrialResult
 
 from ._context import Context, Step
@@ -19,6 +19,7 @@ PROBE = -2  # the candidate number of the scaled rewards
 FACTORS = 4.0, 0.25
 LEAST_FACTOR = 1.4  # or its inverse, below which noise would hide the answer
 MORE_SEEDS = 3  # that must all agree before a run is refused
+TOO_SMALL = " The budget was too small to be sure."
 
 
 class Probe(NamedTuple):
@@ -73,7 +74,7 @@ def check_score(
     ]
     for jobs in rounds:
         if limit is not None and context.n_trainings + len(jobs) > limit:
-            raise ValueError(_message(first, "may be") + " The budget was too small to be sure.")
+            raise ValueError(_message("all rewards", first.factor, "may be") + TOO_SMALL)
         results = [each.scores for each in (yield from context.train(jobs))]
         if len(jobs) == 1:
             curves = [(results[0], probed.scores)]
@@ -85,12 +86,29 @@ def check_score(
             return
     before, after = zip(*curves, strict=True)
     if noise_follows(before, after, factor):
-        raise ValueError(_message(first, "is"))
+        raise ValueError(_message("all rewards", first.factor, "is"))
 
 
-def _message(probe: Probe, verb: str) -> str:
+def check_test(
+    task: BaseTask, edit: Schedule, baseline: Sequence[TrialResult], answer: Sequence[TrialResult]
+) -> None:
+    """Look for the same signs in a test itself, which has left no training for a probe."""
+    before, after = ([each.scores for each in side] for side in (baseline, answer))
+    for name, value in edit.extremes()[0].items() if edit.is_constant else ():
+        reward = task.rewards[name]
+        factor = value / reward.value if reward.value and not reward.is_setting else 0
+        if (
+            factor > 0
+            and factor != 1
+            and all(level_follows(*pair, factor) for pair in zip(before, after, strict=True))
+            and noise_follows(before, after, factor)
+        ):
+            raise ValueError(_message(name, factor, "may be") + TOO_SMALL)
+
+
+def _message(scaled: str, factor: float, verb: str) -> str:
     return (
-        f"the score {verb} the shaped return: multiplying all rewards by {probe.factor:.3g} does "
+        f"the score {verb} the shaped return: multiplying {scaled} by {factor:.3g} does "
         "the same to the score, so larger rewards would seem better whatever the agent does. "
         "Report what you really want, in its own units, such as metres walked or games won, and "
         "start a new run. If the score truly is that, give the task check_score=False."
