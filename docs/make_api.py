@@ -35,14 +35,15 @@ INTERNAL = {
     "CommandTask": "restore keywords_in keywords declare needs_a_process on command shell_line "
     "job_line learn judge for_schedule split replay with_rewards spec record offer trial scale "
     "for_smoke sign needs_seed_check baseline begin check_copying",
+    "Diagnosis": "of",
     "GymNeat": "check config train",
     "GymSB3": "check train",
-    "GymTask": "learn judge train_in_env check_copying begin",
+    "GymTask": "learn judge train_in_env check_copying begin draw_episodes",
     "NeatConfig": "mutation with_mutation",
     "RayExecutor": "submit",
     "Report": "rerun",
     "LearnerError": "saying",
-    "Result": "of",
+    "Result": "of pairs",
     "Reward": "is_share reach answer_for rounded",
     "Run": "records bodies",
     "Slurm": "for_sbatch",

@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from . import _compare, _diagnose, _evolve, _export, _gridworld, _inspect, _level, _report, _study, _train
+from . import (
+    _compare,
+    _diagnose,
+    _evolve,
+    _export,
+    _gridworld,
+    _inspect,
+    _level,
+    _report,
+    _study,
+    _train,
+)
 from ._help import Command, Group
 
 app = typer.Typer(
