@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Literal, cast
 
 import gymnasium
@@ -16,8 +17,9 @@ from .._stepping import PythonLearners
 from ._episodes import SCORE_OVER
 from ._neat import GymNeat, GymPopulation
 from ._probe import Probe, check_setter, check_terms, made_by
+from ._saving import keep, save_genome
 from ._sb3 import GymSB3
-from ._shaped import Setter, ShapedEnv, Shaping
+from ._shaped import RENDER_MODE, Setter, ShapedEnv, Shaping
 from ._terms import Env, Term, reader
 from ._vector_form import vector_form
 
@@ -100,7 +102,9 @@ class GymTask(Task):
                 checked=not (replace or is_vector or set_rewards),
                 max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
                 vectorized=_checks.flag("vectorized", vectorized),
+                renders=RENDER_MODE in probed.metadata.get("render_modes", ()),
             )
+            self.renders = self.shaping.renders
             check_terms(self.shaping, probed, probe)
             # A function may have changed the environment in ways that its spec does not tell.
             seeks = isinstance(self.learner, GymNeat) and self.learner.vector_form
@@ -130,7 +134,15 @@ class GymTask(Task):
         if isinstance(self.learner, GymSB3):
             return self.learner.train(self.shaping, self.period, trial)
         with closing(self._population(trial.seed)) as population:
-            return population.train(trial, trial.generations)
+            policy = population.train(trial, trial.generations)
+        keep(trial, partial(save_genome, policy, self.shaping))
+        return policy
+
+    def draw_episodes(self, folders: Sequence[Path], file: Path) -> None:
+        """Write an animated WebP of the episodes that test trainings saved in these folders."""
+        from ._drawing import draw_episodes
+
+        draw_episodes(self.shaping, folders, file)
 
     def _population(self, seed: int) -> GymPopulation:
         learner = cast(GymNeat, self.learner)
