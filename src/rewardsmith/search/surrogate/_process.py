@@ -71,7 +71,8 @@ class _Kernel(NamedTuple):
     def prior_mean(self, inputs: _Inputs) -> Matrix:
         if not self.reads_terms:
             return inputs.bowl
-        return inputs.bowl + SLOPE / SLOPE_DEVIATION * (inputs.promises[0] + inputs.promises[1])
+        promised: Matrix = inputs.promises[0] + inputs.promises[1]
+        return inputs.bowl + SLOPE / SLOPE_DEVIATION * promised
 
     def between(self, left: _Inputs, right: _Inputs) -> Matrix:
         cells = self.plain * algebra.matern(
