@@ -14,7 +14,7 @@ from rewardsmith.kernels import usable
 
 SMOKE = "d1a530d2f0ea8c5b48ce32a71e12db78"
 # The surrogate, constants, rounds, duels, another skill, and every part of the engine.
-ROUNDS = "e945e2729dbc43aa4fe48455ddff838b"
+ROUNDS = "014e74bf53445b2d0d5831080e1defa6"
 
 PRINT_HASHES = """
 from rewardsmith.kernels import ISA

@@ -17,7 +17,7 @@ from ._pilot import Pilot, n_pilots
 from ._plan import MAX_TEST_SEEDS, Plan, plan_test
 from ._race import Race, Standings
 from ._records import MetaGenStats
-from .surrogate import Acquisition, Estimate
+from .surrogate import CAUTION, Acquisition, Estimate
 
 INNER_SEED_KEY = 0x1177
 
@@ -39,6 +39,7 @@ class Finalist(NamedTuple):
 
     Attributes:
         complexity: 0 for constants, 1 if it changes with time, and 2 if it reacts to the training.
+            It is -1 for constants with fewer changes than the surrogate is sure will do.
         gain: Over the baseline, as the surrogate expects it.
         lead: Over the best constants, as the surrogate expects it.
     """
@@ -127,10 +128,10 @@ class Search(ABC):
     def propose(self, schedule: Schedule) -> tuple[int, Schedule]:
         return self.context.propose(schedule), schedule
 
-    def simplest_constants(self, acquisition: Acquisition) -> Finalist:
+    def simplest_constants(self, acquisition: Acquisition, caution: float = CAUTION) -> Finalist:
         """Return the best constants, with no change or digit that the evidence does not need."""
         space, rewards = acquisition.space, self.task.rewards
-        point = acquisition.answer(constants_only=True)
+        point = acquisition.answer(constants_only=True, caution=caution)
         values = {name: rewards[name].rounded(x) for name, x in space.values(point).items()}
         if values == self.task.hand_tuned:
             return Finalist(BASELINE, Constants(values, rewards))

@@ -21,6 +21,8 @@ from .surrogate import Acquisition, Matrix, column_means, opening_points
 REMEMBERED_RACES = 12
 BREEDING_KEY = 0xB4EED
 BLENDED_LEADERS = 4
+CONSTANT_SHARE = 1 / 3  # of the explorers, since a schedule must beat the best constants
+SURE_LEAD = 1.5  # standard errors, past which it no longer seems to need them
 MOST_FULLY_CONNECTED = 8  # rewards; with more, a genome would grow as their square
 
 
@@ -150,7 +152,12 @@ class Breeder:
             return list(islice(opening_points(self._courses, self._seed), count))
         self.acquisition.fit()
         self._peaks.append(self.acquisition.peak())
-        return [self._peaks[-1], *self.acquisition.choose(count - 1).T[:, :, None]]
+        lead = self.acquisition.lead(self._peaks[-1], self.acquisition.peak(constants_only=True))
+        is_in_doubt = self._courses.n_trends and lead.mean < SURE_LEAD * lead.error
+        n_constant = int(count * CONSTANT_SHARE) if is_in_doubt else 0
+        chosen = [self._peaks[-1], self.acquisition.choose(count - 1 - n_constant)]
+        chosen += [self.acquisition.choose(n_constant, constants_only=True)] if n_constant else []
+        return list(np.hstack(chosen).T[:, :, None])
 
     def _settle(self, genome: Genome, n_races: int = 1) -> Genome:
         """Return a genome on the course that seemed best, on average, after the last races."""

@@ -14,6 +14,8 @@ from ._pilot import Pilot
 from ._plan import Plan, plan_races
 from ._race import Race, run_race
 
+HOPEFUL = -1.5  # a caution that puts back all that may do no good, for the validation to judge
+
 
 class NeatSearch(Search):
     name = "neat"
@@ -72,8 +74,14 @@ class NeatSearch(Search):
             yield Finalist(*timed, complexity=1, gain=constants.gain + lead.mean, lead=lead)
         settled, latest = breeder.averages()
         yield Finalist(*self._enter(settled), complexity=2, lead=lead)
+        fewer = self.simplest_constants(acquisition, HOPEFUL)
+        if 0 < self._n_changes(fewer) < self._n_changes(constants):
+            yield fewer._replace(complexity=-1)
         yield Finalist(self.incumbent.candidate, self.incumbent.schedule, complexity=2)
         yield Finalist(*self._enter(latest), complexity=2, lead=lead)
+
+    def _n_changes(self, finalist: Finalist) -> int:
+        return len(finalist.schedule.extremes()[0].items() - self.task.hand_tuned.items())
 
     def _enter(self, genome: Genome, candidate: int | None = None) -> tuple[int, Schedule]:
         task = self.task

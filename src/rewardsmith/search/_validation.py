@@ -70,7 +70,7 @@ def _beats(task: BaseTask, rival: Finalist, best: Finalist, done: Results) -> bo
         return lead > 0
     error = stdev(pairs.margins) / math.sqrt(len(pairs)) if len(pairs) > 2 else math.inf
     needed = CLEAR_LEAD * error
-    if lead <= needed and rival.lead and not best.complexity and error:
+    if lead <= needed and rival.lead and best.complexity <= 0 and error:
         ratio = rival.lead.error / error  # the two estimates are weighted by their precisions
         weight = 1 / (1 + ratio * ratio)
         lead += weight * (rival.lead.mean - lead)

@@ -1,6 +1,6 @@
 """The surrogate: one model of what all trainings so far say about any rewards, and its uses."""
 
-from ._acquisition import Acquisition, Estimate, opening_points
+from ._acquisition import CAUTION, Acquisition, Estimate, opening_points
 from ._arrays import Matrix, Random, column_means
 from ._observations import Observations
 from ._process import Surrogate
@@ -9,6 +9,7 @@ from ._terms import Policies
 from ._warm_start import EarlierTraining
 
 __all__ = [
+    "CAUTION",
     "Acquisition",
     "EarlierTraining",
     "Estimate",

@@ -106,21 +106,21 @@ class Acquisition:
         known = self.space.within_ranges(self._objective.points)
         self._incumbents = self._best(known, N_INCUMBENTS)
 
-    def choose(self, count: int) -> Matrix:
+    def choose(self, count: int, *, constants_only: bool = False) -> Matrix:
         """Return points that together have about the highest expected improvement."""
+        mask, incumbents = self._mask(constants_only), self._starts(constants_only)
         far = self.space.within_ranges(
-            2 * self._random.shares(len(self.space.origin), N_FAR_CHOICES) - 1
+            mask * (2 * self._random.shares(len(mask), N_FAR_CHOICES) - 1)
         )
-        near = self._around(
-            self._climbed(self._incumbents), max(N_CHOICES - N_FAR_CHOICES, 2 * count)
-        )
+        n_near = max(N_CHOICES - N_FAR_CHOICES, 2 * count)
+        near = self._around(self._climbed(incumbents, mask), n_near) * mask
         sparse = near[:, ::3]
         shares = self._random.shares(*sparse.shape)
         sparse *= shares > 2 * PUT_BACK * self._random.shares(1, sparse.shape[1])
-        choices = np.hstack([self._incumbents, near, far])
+        choices = np.hstack([incumbents, near, far])
         n_edits = len(choices) * column_means(choices != 0)
         draws = self._draws(choices, self._exploring) - EDIT_COST * n_edits
-        best = draws[:, : self._incumbents.shape[1]].max(axis=1, keepdims=True)
+        best = draws[:, : incumbents.shape[1]].max(axis=1, keepdims=True)
         chosen: list[int] = []
         for _ in range(count):
             improvements = column_means(np.maximum(draws - best, 0))
@@ -129,15 +129,14 @@ class Acquisition:
             best = np.maximum(best, draws[:, chosen[-1:]])
         return choices[:, chosen]
 
-    def peak(self) -> Matrix:
+    def peak(self, *, constants_only: bool = False) -> Matrix:
         """Return the point with the highest expected gain."""
-        return self._climbed(self._incumbents)[:, :1]
+        return self._climbed(self._starts(constants_only), self._mask(constants_only))[:, :1]
 
     def answer(self, *, constants_only: bool = False, caution: float = CAUTION) -> Matrix:
         """Return the best point, less each change that the evidence does not need."""
-        mask = self.space.origin + 1
-        mask[self.space.n_levels :] = not constants_only
-        best = self._likeliest(self._incumbents, mask)
+        mask = self._mask(constants_only)
+        best = self._likeliest(self._starts(constants_only), mask)
         whole = self.lead(best, self.space.origin)
         if whole.mean <= SUPPORT * whole.error:
             return self.space.origin
@@ -149,6 +148,18 @@ class Acquisition:
             if loss.mean + caution * loss.error <= max(spare, LEAST_SPARE_GAIN) * whole.mean:
                 return self._likeliest(point, mask * (point != 0))
         return best
+
+    def _mask(self, constants_only: bool) -> Matrix:
+        """Return 1 for each coordinate that may move, and 0 for the others."""
+        mask = self.space.origin + 1
+        mask[self.space.n_levels :] = not constants_only
+        return mask
+
+    def _starts(self, constants_only: bool) -> Matrix:
+        """The best constants need not lie beneath the best schedules, so they are sought anew."""
+        if (mask := self._mask(constants_only)).all():
+            return self._incumbents
+        return self._best(self.space.within_ranges(self._objective.points) * mask, N_INCUMBENTS)
 
     def _likeliest(self, starts: Matrix, mask: Matrix) -> Matrix:
         """Return the mean of the points that may be best, along the coordinates of a mask.
