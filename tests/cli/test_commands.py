@@ -34,7 +34,7 @@ def test_a_smoke_run_prints_its_meta_generations_and_that_it_is_not_evidence(mai
 
 def test_a_run_prints_its_verdict_and_its_controller_can_be_used(main):
     printed = main("evolve --budget 20 --skill novice --out run").out
-    for part in ("inconclusive", "Tested lower", "Margin", "Seeds won", "search: constants"):
+    for part in ("inconclusive", "Tested", "Margin", "Seeds won", "search: constants"):
         assert part in " ".join(printed.split())
     assert "To paste" not in printed
     verdict = json.loads(main("resume run --json").out)["verdict"]

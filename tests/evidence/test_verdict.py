@@ -129,8 +129,8 @@ def test_rewards_that_change_nothing_are_called_a_wiring_mistake():
 @pytest.mark.parametrize("score", learners.NO_TRUE_MARGIN)
 def test_no_true_margin_is_seldom_called_better(score):
     """A small version of bench/studies/verdicts.py."""
-    outcomes = [rs.evolve(synthetic(score), seed=x, budget=200).verdict.outcome for x in range(40)]
-    assert outcomes.count("better") <= 3
+    runs = [rs.evolve(synthetic(score), seed=x, budget=200, width=60) for x in range(40)]
+    assert sum(each.verdict.recommended for each in runs) <= 3
 
 
 def test_a_planted_gain_is_found():
@@ -173,6 +173,6 @@ def test_compare_judges_plain_numbers():
 
 def test_a_search_repairs_a_death_penalty_of_100():
     """A small version of bench/studies/repair.py."""
-    result = rs.evolve(rs.skyline(rewards={"death_penalty": 100}), seed=1, budget=300)
+    result = rs.evolve(rs.skyline(rewards={"death_penalty": 100}), seed=1, budget=200)
     assert result.verdict.outcome == "better"
-    assert result.constants["death_penalty"] < 75
+    assert result.edits["death_penalty"] < 75

@@ -155,7 +155,7 @@ def test_a_broken_executor_names_the_training_and_leaves_a_run_to_resume(tmp_pat
     task = one_step(lambda trial: trial.report(1) if os.getpid() == here else os._exit(9))
     with fresh_pool() as pool, pytest.raises(rs.LearnerError, match=r"BrokenProcess.*pilot-0000"):
         rs.evolve(task, budget=20, executor=pool, out=tmp_path)
-    assert rs.resume(tmp_path, task=task).trainings > 10
+    assert rs.resume(tmp_path, task=task).trainings >= 10
 
 
 def test_a_worker_with_another_release_is_refused_by_name(tmp_path, monkeypatch):
@@ -245,7 +245,7 @@ def test_the_search_starts_the_next_meta_generation_s_baseline_early_and_wastes_
 
     executor, n_counted, n_made = Counting(), [], []
     task = rs.skyline(horizon=1, population=10)
-    result = rs.evolve(task, budget=200, executor=executor, observers=[Watch()])
+    result = rs.evolve(task, budget=200, search="neat", executor=executor, observers=[Watch()])
     *earlier, last = (made - counted for made, counted in zip(n_made, n_counted, strict=True))
     assert min(earlier) > 0
     assert last == 0

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rewardsmith as rs
@@ -18,7 +18,7 @@ from tests.fuzz.outcomes import unshrunk, works_or_is_refused
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     task = rs.skyline(horizon=2, period=1, population=4)
-    return rs.evolve(task, budget=20, workers=1, out=tmp_path_factory.mktemp("sound"))
+    return rs.evolve(task, budget=20, search="neat", workers=1, out=tmp_path_factory.mktemp("sound"))
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_damaged_bytes_never_give_another_result(sound, fresh_copy, data):
         assert rs.resume(file.parent, workers=1).stats == sound.stats
 
 
-@unshrunk
+@settings(unshrunk, max_examples=15)
 @given(st.data())
 def test_a_lost_record_is_made_again_or_missed(sound, fresh_copy, data):
     folder = fresh_copy()

@@ -66,10 +66,12 @@ def _beats(task: BaseTask, rival: Finalist, best: Finalist, done: Results) -> bo
     if any(each.is_worse for each in check_guards(pairs, task.guard_signs, ALPHA).values()):
         return False
     lead = fmean(pairs.margins)
-    if rival.complexity == best.complexity or best.candidate == BASELINE:
-        return lead > 0
     error = stdev(pairs.margins) / math.sqrt(len(pairs)) if len(pairs) > 2 else math.inf
     needed = CLEAR_LEAD * error
+    if best.candidate == BASELINE:  # the test has more seeds, so it settles whatever is in doubt
+        return lead > -needed
+    if rival.complexity == best.complexity:
+        return lead > 0
     if lead <= needed and rival.lead and best.complexity <= 0 and error:
         ratio = rival.lead.error / error  # the two estimates are weighted by their precisions
         weight = 1 / (1 + ratio * ratio)

@@ -67,7 +67,7 @@ class Observations:
         Each seed is measured in its own spread. One on which all candidates do alike, say because
         nothing is ever learned there, tells little about them and counts for little.
         """
-        centred = [row - fmean(row) for row in values]
+        centred = [row - fmean(row) for row in values - values[:, :1]]
         spreads = list(map(root_mean_square, centred))
         self._spreads += spreads
         usual = root_mean_square(np.array(self._spreads)) or 1.0
