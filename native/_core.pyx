@@ -23,6 +23,7 @@ include "portable/skyline_outcome.pxi"
 include "random.pxi"
 include "gaussian.pxi"
 include "numbers.pxi"
+include "bytecode.pxi"
 
 include "neat/settings.pxi"
 include "neat/genome.pxi"

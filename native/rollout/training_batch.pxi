@@ -33,6 +33,8 @@ cdef struct Training:
     double* last_outcomes
     Genome best  # by the true score, then by the fewest ticks; if seeded, of the last generation
     double* best_outcome
+    const Instructions* program  # of the last terms, which are signals; NULL if there are none
+    double* sample  # if not NULL, a copy of the outcomes as they were played
 
 
 @cython.final
@@ -50,6 +52,7 @@ cdef class TrainingBatch:
     cdef double* weights
     cdef double* terms
     cdef double* fitness
+    cdef dict programs  # keeps each training's alive, and its sample
 
     def __cinit__(
         self, World world not None, Settings settings, list seeds, list variants, tuple queues=()
@@ -60,7 +63,7 @@ cdef class TrainingBatch:
         cdef size_t n_episodes = len(seeds) * n_rows
         cdef Training* training
         cdef uint64_t seed
-        self.world = world
+        self.world, self.programs = world, {}
         if queues:
             self.first_queue, self.second_queue = queues
             if None in queues or self.first_queue is self.second_queue:
@@ -127,6 +130,21 @@ cdef class TrainingBatch:
     cdef inline bint is_known(self, const Evolution* it, int genome) noexcept nogil:
         return it.about[genome].unchanged and not self.rollout.world.seeded
 
+    cdef void pay_bonuses(self, Training* training) noexcept nogil:
+        """Put the program's value in place of the signals, in each episode that was just played."""
+        cdef int first = self.width - training.program.n_signals, column
+        cdef size_t row
+        cdef double* outcome
+        for row in range(<size_t>self.population * self.rollout.world.n_episodes):
+            if self.is_known(&training.evolution, row % self.population):
+                continue
+            outcome = training.outcomes + row * self.width
+            if training.sample:
+                memcpy(training.sample + row * self.width, outcome, self.width * sizeof(double))
+            outcome[TERMS] += run_program(training.program, outcome + first)
+            for column in range(first, self.width):
+                outcome[column] = 0
+
     cdef void merge_episodes(self, Training* training) noexcept nogil:
         """Make one outcome of each genome's episodes: the sum of the ticks, and otherwise means."""
         cdef int n_episodes = self.rollout.world.n_episodes, episode
@@ -189,6 +207,8 @@ cdef class TrainingBatch:
     cdef int end_generation(
         self, int index, const double* rewards, double* progress
     ) except -1 nogil:
+        if self.trainings[index].program:
+            self.pay_bonuses(self.trainings + index)
         self.merge_episodes(self.trainings + index)
         self.select(self.trainings + index, rewards)
         return self.summarise(self.trainings + index, progress)
@@ -262,6 +282,17 @@ cdef class TrainingBatch:
 
     def set_mutation(self, int index, Mutation mutation):
         apply_mutation(&mutation, &self.training(index).evolution.settings)
+
+    def set_program(self, int index, Bytecode bytecode not None, double[:, ::1] sample=None):
+        cdef Training* training = self.training(index)
+        n_rows = self.population * self.world.table.n_episodes
+        if bytecode.program.n_signals > self.world.table.n_rewards or (
+            sample is not None and (sample.shape[0], sample.shape[1]) != (n_rows, self.width)
+        ):
+            raise ValueError("the program and its sample must fit the world's outcomes")
+        self.programs[index] = bytecode, sample
+        training.program = &bytecode.program
+        training.sample = NULL if sample is None else &sample[0, 0]
 
     cdef tuple sizes(self, const Training* training):
         cdef const Settings* settings = &training.evolution.settings

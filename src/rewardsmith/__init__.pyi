@@ -29,6 +29,7 @@ from .runs import evolve as evolve
 from .runs import resume as resume
 from .runs import verify as verify
 from .schedules import Controller as Controller
+from .schedules import Program as Program
 from .schedules import Progress as Progress
 from .schedules import Reward as Reward
 from .schedules import Table as Table

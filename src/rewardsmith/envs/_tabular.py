@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rewardsmith import _checks
 from rewardsmith.neat import ENGINE_VERSION
 from rewardsmith.schedules import Reward
 from rewardsmith.tabular import RATES, TABULAR_VERSION, Learning, Lives, Panel
 from rewardsmith.tasks import Learners, NativeLearners, SettingSpec, TaskSpec, Trial
 
 from ._built_in import BuiltInTask, Section
+from ._layouts import FineKinds, Layout, fine_kinds
 
 if TYPE_CHECKING:
     from rewardsmith.report import Rerun
@@ -52,8 +54,19 @@ class TabularTask(BuiltInTask):
     default_rewards: ClassVar[Mapping[str, Reward]]
     better: ClassVar[Literal["max", "min"]]
     learning: ClassVar[Learning]
+    episodes: ClassVar[int]  # in a generation
+    n_layouts: ClassVar[int] = 1
+    all_signals: ClassVar[Mapping[str, str]]  # of the state that a step begins in
+    pays_potentials = True
 
-    def __init__(self, generations: int, period: int) -> None:
+    def __init__(
+        self,
+        generations: int,
+        period: int,
+        signals: Sequence[str] | None = None,
+        potential: bool = False,
+        gamma: float | None = None,
+    ) -> None:
         super().__init__(
             self.default_rewards,
             generations=generations,
@@ -62,10 +75,16 @@ class TabularTask(BuiltInTask):
             direction=self.better,
         )
         self.offers = {name: SettingSpec(getattr(self.learning, name)) for name in RATES}
+        known = self.all_signals
+        if isinstance(signals, str):
+            raise ValueError(f"signals must be a list of names, not {signals!r}")
+        chosen = known if signals is None else [_checks.choice("signal", x, known) for x in signals]
+        gamma = self.learning.discount_factor if potential and gamma is None else gamma
+        self.take_signals({name: known[name] for name in chosen}, potential, gamma)
 
     @abstractmethod
-    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
-        """Return a new life for each seed, in the world that its place draws."""
+    def layout(self, number: int) -> Layout:
+        """Return one of its worlds, which is the same object each time."""
 
     @abstractmethod
     def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
@@ -83,10 +102,21 @@ class TabularTask(BuiltInTask):
     def draw(self, seed: int, q: Doubles) -> list[Panel]:
         """Return the panels of the Q-table that this seed learned."""
 
+    def lives(
+        self, seeds: Sequence[int], places: Sequence[int], fine: FineKinds | None = None
+    ) -> Lives:
+        """Return a new life for each seed, in the world that its place draws."""
+        numbers = [place % self.n_layouts for place in places]
+        samplers = [fine.samplers[at] if fine else self.layout(at).sampler for at in numbers]
+        return Lives(samplers, seeds, self.learning, self.episodes)
+
     def learn(self, trials: Sequence[Trial]) -> Sequence[TabularAgent]:
-        seeds = [trial.seed for trial in trials]
-        lives = self.lives(seeds, seeds)
-        _TabularLearners(self, lives).advance(trials, self.generations)
+        seeds, fine = [trial.seed for trial in trials], None
+        if programs := [trial.program for trial in trials if trial.program]:
+            layouts = tuple(map(self.layout, range(self.n_layouts)))
+            fine = fine_kinds(layouts, tuple(self.signals), any(x.potential for x in programs))
+        lives = self.lives(seeds, seeds, fine)
+        _TabularLearners(self, lives, fine).advance(trials, self.generations)
         pairs = zip(lives.q, trials, strict=True)
         return [TabularAgent(q, partial(self.draw, trial.seed)) for q, trial in pairs]
 
@@ -96,20 +126,29 @@ class TabularTask(BuiltInTask):
     def options(self) -> dict[str, Any]:
         return {}
 
+    def keywords(self) -> dict[str, Any]:
+        own = {"potential": True, "gamma": self.gamma} if self.gamma is not None else {}
+        return own | (
+            {} if [*self.signals] == [*self.all_signals] else {"signals": [*self.signals]}
+        )
+
     def show_agents(self, rerun: "Rerun") -> Section:
         panels = {side: agent.panels() for side, agent in rerun.agents.items()}
         return Section("policies.html", {"panels": panels})
 
     @classmethod
     def restore(cls, spec: TaskSpec) -> Self:
-        return cls(spec.generations, spec.period).with_rewards(spec.rewards)
+        of_programs = [*spec.signals] or None, spec.gamma is not None, spec.gamma
+        return cls(spec.generations, spec.period, *of_programs).with_rewards(spec.rewards)
 
 
 class _TabularLearners(NativeLearners):
     longest = 25
 
-    def __init__(self, task: TabularTask, lives: Lives) -> None:
+    def __init__(self, task: TabularTask, lives: Lives, fine: FineKinds | None = None) -> None:
         self._task = task
+        self._fine = fine
+        self._bonuses: Doubles | None = None
         self._lives = lives
 
     def step(self, trials: Sequence[Trial], n_generations: int) -> Doubles:
@@ -121,10 +160,21 @@ class _TabularLearners(NativeLearners):
             self._lives.set_rates(rates)
             discounts = rates[:, [RATES.index("discount_factor")]]
         payoffs = task.pay(np.array([trial.reward_values for trial in trials]), discounts)
-        tallies = self._lives.advance(payoffs, n_generations)
+        tallies = self._advance(trials, payoffs, n_generations)
         score, success, failure = task.measure(tallies)
         ticks = tallies.sum(axis=2)
         return np.dstack([score, score, success, failure, 0 * score, ticks, task.terms(tallies)])
+
+    def _advance(self, trials: Sequence[Trial], payoffs: Doubles, n_generations: int) -> Tallies:
+        if (fine := self._fine) is None:
+            return self._lives.advance(payoffs, n_generations)
+        if self._bonuses is None:
+            self._bonuses = np.array([fine.payoffs(trial.payer) for trial in trials])
+        usual = payoffs[:, fine.coarse]
+        tallies = self._lives.advance(usual + self._bonuses, n_generations)
+        for life, trial in enumerate(trials):
+            fine.sample(trial.payer, usual[life], tallies[life])
+        return fine.merged(tallies)
 
     def copy(self, target: int, others: Self, source: int, seed: int) -> None:
         self._lives.copy(target, others._lives, source, seed)

@@ -32,6 +32,19 @@ def exact_exp2(x: float) -> float: ...
 def exact_log(x: float) -> float: ...
 def exact_tanh(x: float) -> float: ...
 
+MAX_BONUS: float
+
+class Bytecode:
+    def __init__(
+        self,
+        postfix: list[tuple[str, Any]],
+        signals: tuple[str, ...],
+        number_types: tuple[type, ...],
+    ) -> None: ...
+    def of_numbers(self, given: dict[str, Any]) -> float | None:
+        """Return the program's value, or None unless exactly its signals are given, as numbers."""
+    def of_rows(self, rows: _Doubles, values: _Doubles) -> None: ...
+
 class Network:
     def __init__(self, shape: Shape, genes: Genes) -> None: ...
     def activate(self, inputs: Sequence[float]) -> list[float]: ...
@@ -100,6 +113,11 @@ class TrainingBatch:
         """
     def set_mutation(self, index: int, mutation: Mapping[str, float]) -> None:
         """Breed this training's next generations with all the fields of ``NeatConfig.mutation``."""
+    def set_program(self, index: int, bytecode: Bytecode, sample: _Doubles | None = None) -> None:
+        """Take the last terms as signals, and add a program of them to each episode's fitness.
+
+        ``sample`` is [episode and genome, outcome], and receives the outcomes as they are played.
+        """
     def copy(self, target: int, others: TrainingBatch, source: int, seed: int) -> None:
         """Make a training what one of ``others`` is, but for its seed."""
     def best(self, index: int) -> tuple[Genes, list[float]]: ...

@@ -54,7 +54,8 @@ class Settings(msgspec.Struct, frozen=True):
         ours, theirs = (
             msgspec.json.decode(msgspec.json.encode(x))
             | {"deterministic": x.deterministic, "check_score": x.checks_score, "code": None}
-            | {"guards": list(x.guards.items())}
+            | {"guards": list(x.guards.items()), "gamma": x.gamma}
+            | {"signals": list(x.signals if self.task.signals else ())}
             for x in (task.spec(), self.task)
         )
         for fields in (ours, theirs):

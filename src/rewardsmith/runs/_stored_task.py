@@ -25,6 +25,7 @@ class StoredTask(BaseTask):
         )
         self.deterministic = spec.deterministic
         self.guards = spec.guards
+        self.signals, self.gamma = spec.signals, spec.gamma
         self.checks_score = spec.checks_score
         self.follows_schedules = given is None or given.follows_schedules
         self._given = given

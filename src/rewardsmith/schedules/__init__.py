@@ -1,11 +1,13 @@
-"""A schedule sets the rewards during a training: constants, a table or a controller.
+"""A schedule sets the rewards during a training: constants, a table, a controller or a program.
 
 Each is a subclass of ``Schedule``, and all have one tagged form on disk.
 """
 
 from ._constants import Constants
 from ._controller import Controller
+from ._evaluator import Evaluator
 from ._kinds import AnySchedule, ScheduleLike, as_schedule, from_format_1, load_schedule
+from ._program import Program, checked_gamma
 from ._progress import Progress, Scale
 from ._rewards import (
     MAX_SIZE,
@@ -28,6 +30,8 @@ __all__ = [
     "AnySchedule",
     "Constants",
     "Controller",
+    "Evaluator",
+    "Program",
     "Progress",
     "Reward",
     "Scale",
@@ -38,6 +42,7 @@ __all__ = [
     "as_reward",
     "as_rewards",
     "as_schedule",
+    "checked_gamma",
     "filled_in",
     "from_format_1",
     "load_schedule",

@@ -10,6 +10,7 @@ from rewardsmith import _checks, _files
 
 from ._constants import Constants
 from ._controller import Controller
+from ._program import Program
 from ._rewards import rewards_at
 from ._schedule import FORMAT, FORMAT_VERSION, Schedule
 from ._table import Table
@@ -18,7 +19,7 @@ from ._table_files import is_csv
 if TYPE_CHECKING:
     AnySchedule: TypeAlias = Schedule
 else:
-    AnySchedule = Constants | Table | Controller  # what a stored schedule is read as
+    AnySchedule = Constants | Table | Controller | Program  # what a stored schedule is read as
 ScheduleLike: TypeAlias = Schedule | Mapping[str, float]
 
 
@@ -27,7 +28,7 @@ def as_schedule(given: ScheduleLike) -> Schedule:
         return Constants(given)
     if not isinstance(given, Schedule):
         raise ValueError(
-            "a schedule is a Controller, a Table or a mapping of rewards, "
+            "a schedule is a Controller, a Table, a Program or a mapping of rewards, "
             f"not {_checks.brief(given)}"
         )
     return given

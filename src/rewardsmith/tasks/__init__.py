@@ -12,6 +12,7 @@ from ._neat_python import neat_python_task
 from ._objectives import OBJECTIVES, Objective, late_mean
 from ._seeds import Stream, hash_seed, seeds_from
 from ._settings import SettingsLike, SettingSpec
+from ._signals import Bonus
 from ._stepping import Learner, PythonLearners
 from ._task import WORKER_VARIABLE, BaseTask, TaskSpec
 from ._train import train
@@ -25,6 +26,7 @@ __all__ = [
     "Agents",
     "BaseTask",
     "BatchLearners",
+    "Bonus",
     "Curve",
     "Curves",
     "ExternalTask",

@@ -13,7 +13,8 @@ from ._trial import Trial
 class Learner(Protocol):
     """A learner as a class, which is made with its seed and then stepped a generation at a time.
 
-    Three more methods are optional. ``set_settings(settings)`` is needed if the task has settings.
+    Four more methods are optional. ``set_settings(settings)`` is needed if the task has settings,
+    and ``set_bonus(bonus)``, which is given ``Trial.bonus``, if it has signals.
     ``copy(seed)``, for population-based training, returns an independent learner that has learned
     the same and draws from a new seed. ``close()`` is called however the training ends.
     """
@@ -28,6 +29,8 @@ class Learner(Protocol):
 def step_through(learner: Any, trial: Trial, until: int) -> None:
     """Step a ``Learner`` from where its trial stands, and not past a score that is not finite."""
     start = trial.generation
+    if trial.signal_names:
+        learner.set_bonus(trial.bonus)
     for generation in range(start, until):
         if generation == start or generation % trial.period == 0:
             if trial.settings:  # first, since a shaped reward may depend on the discount

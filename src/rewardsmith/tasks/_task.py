@@ -12,12 +12,14 @@ from rewardsmith import _checks
 from rewardsmith.schedules import (
     MAX_GENERATIONS,
     Constants,
+    Program,
     Reward,
     Scale,
     Schedule,
     ScheduleLike,
     as_rewards,
     as_schedule,
+    checked_gamma,
     moved,
     settings_among,
 )
@@ -25,6 +27,7 @@ from rewardsmith.schedules import (
 from ._learners import Learners
 from ._objectives import late_mean
 from ._settings import SettingsLike, SettingSpec, check_schedule, chosen
+from ._signals import checked_signals
 from ._source import SourceModule
 from ._trial import Trial, TrialResult
 
@@ -48,6 +51,8 @@ class TaskSpec(Struct, frozen=True, omit_defaults=True):
     checks_score: bool = False
     guards: dict[str, Direction] = {}
     code: dict[str, str] = {}  # a digest of each of the user's files or functions, by name
+    signals: dict[str, str] = {}
+    gamma: float | None = None  # if its programs are potentials
 
 
 class BaseTask(ABC):
@@ -56,6 +61,8 @@ class BaseTask(ABC):
     Attributes:
         rewards: All that a schedule sets: the rewards, and after them any settings.
         offers: The settings that its learner lets ``with_settings`` add to those.
+        signals: What a program may read, each with its description.
+        gamma: The discount of its programs, if they are potentials.
     """
 
     kind: ClassVar[str]
@@ -63,6 +70,10 @@ class BaseTask(ABC):
     versions: ClassVar[Mapping[str, int]] = {}  # of the parts that its bytes depend on
     is_native: ClassVar[bool] = False  # trains without the GIL, so threads can share the work
     offers: Mapping[str, SettingSpec] = {}
+    signals: Mapping[str, str] = {}
+    gamma: float | None = None
+    pays_potentials: ClassVar[bool] = False  # it knows the states before and after each step
+    paid_for: ClassVar[str] = "step"  # what a program's value is added to the reward of
     follows_schedules = True  # else its rewards are set once, as a training begins
     batch_size = 1  # how many trials it likes to be given at once
     source: str | None = None  # FILE.py:NAME, if it was loaded from there
@@ -202,10 +213,30 @@ class BaseTask(ABC):
     def for_schedule(self, given: ScheduleLike) -> tuple[Self, Schedule]:
         """Return the task with each setting that a schedule sets, and the schedule to fit it."""
         schedule = as_schedule(given)
+        schedule = self.fitted(schedule) if isinstance(schedule, Program) else schedule
         named = {name for row in schedule.extremes() for name in row}
         added = (named & self.offers.keys()) - self.rewards.keys()
         task = self.with_settings(sorted(added)) if added else self
         return task, schedule.for_task(task.hand_tuned)
+
+    def fitted(self, program: Program) -> Program:
+        """Return a program as this task pays it, or refuse one that it cannot pay."""
+        if not self.signals:
+            raise ValueError("a program reads a task's signals, and this task has none")
+        program.check_signals(self.signals)
+        if program.potential and not self.pays_potentials:
+            raise ValueError("only Gymnasium and tabular tasks can pay a program as a potential")
+        if program.potential or self.gamma is None:
+            return program
+        return structs.replace(program, potential=True, gamma=self.gamma)
+
+    def take_signals(
+        self, signals: Mapping[str, str] | None, potential: bool = False, gamma: float | None = None
+    ) -> None:
+        """Check and take what its programs may read, and how they are paid."""
+        self.signals, self.gamma = checked_signals(signals), checked_gamma(potential, gamma)
+        if potential and not self.signals:
+            raise ValueError("potential=True is for programs, which need signals")
 
     def offer(self, offers: Mapping[str, SettingSpec], taken: SettingsLike) -> None:
         """Take the learner's offers as the task is made, and the settings to search."""
@@ -231,7 +262,8 @@ class BaseTask(ABC):
         shared = self.rewards, self.horizon, self.generations, self.period, self.direction
         options = self.options() | ({"source": self.source} if self.source else {})
         own = self.deterministic, self.checks_score, dict(self.guards), self.code()
-        return TaskSpec(self.kind, *shared, options, dict(self.versions), *own)
+        of_programs = dict(self.signals), self.gamma
+        return TaskSpec(self.kind, *shared, options, dict(self.versions), *own, *of_programs)
 
     def trial(
         self,
@@ -255,6 +287,7 @@ class BaseTask(ABC):
             name=name,
             folder=folder,
             watch=watch,
+            signals=tuple(self.signals),
         )
 
     def record(self, trial: Trial) -> TrialResult:

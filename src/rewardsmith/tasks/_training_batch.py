@@ -33,7 +33,11 @@ class BatchLearners(NativeLearners):
         for index, trial in enumerate(trials):
             if trial.settings:
                 self.batch.set_mutation(index, self._mutation | trial.settings)
-        return self.batch.advance(np.array([x.reward_values for x in trials]), n_generations)
+        return self.batch.advance(self.weights(trials), n_generations)
+
+    def weights(self, trials: Sequence[Trial]) -> NDArray[np.float64]:
+        """Return [trial, term]."""
+        return np.array([trial.reward_values for trial in trials])
 
     def copy(self, target: int, others: Self, source: int, seed: int) -> None:
         self.batch.copy(target, others.batch, source, seed)

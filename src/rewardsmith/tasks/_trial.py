@@ -7,16 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import count, pairwise
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from msgspec import Struct
 
 from rewardsmith import _checks
-from rewardsmith.schedules import Scale, Schedule, Steering
+from rewardsmith.schedules import Program, Scale, Schedule, Steering
+
+from ._signals import Bonus
 
 # A larger score stands in for infinity, as ``sys.float_info.max`` does, and sums of it overflow.
 MAX_SCORE = 1e200
 TICKS = 5  # in a native learner's row of progress, whose terms follow
+NO_BONUS = Program("0")
 NATIVE_TERM_ROWS = 10  # the most that are kept of a native training, since a search has so many
 
 
@@ -32,6 +35,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
         mean_t: A controller's answers, averaged over the generations; ``last_t``, its last ones.
         metrics: The generations that logged any, each with its numbers.
         terms: The generations that logged any, each with a total or None for every reward.
+        signals: If a search asked, a sample of steps: each one's count, usual reward and signals.
         guards: The late mean of each metric that is a guard.
         timed_out: Whether it failed by running out of time.
         error: The traceback, if it failed by raising an exception or by ending its process.
@@ -57,6 +61,7 @@ class TrialResult(Struct, frozen=True, omit_defaults=True, gc=False):
     terms: list[tuple[int, list[float | None]]] = []
     guards: dict[str, float] = {}
     lack: str = ""
+    signals: list[list[float]] = []
 
     @property
     def first_clear(self) -> int | None:
@@ -73,6 +78,7 @@ class Trial(Steering):
         generations: How many times to call ``report``.
         name: Unique within the run.
         ticks: Steps simulated, for a learner that counts them to add to.
+        program: What ``bonus`` pays, or None if that is nothing.
     """
 
     def __init__(
@@ -87,7 +93,10 @@ class Trial(Steering):
         name: str = "trial",
         folder: Path | None = None,
         watch: Callable[["Trial"], None] | None = None,
+        signals: tuple[str, ...] = (),
     ) -> None:
+        self.program = schedule if isinstance(schedule, Program) else None
+        self.signal_names = signals
         self.seed = seed
         self.generations = generations
         self.name = name
@@ -119,6 +128,23 @@ class Trial(Steering):
         if self._settings and self.generation < self.generations:
             self._settings_read.add(len(self._applied))
         return self._settings
+
+    def bonus(self, /, **signals: Any) -> Any:
+        """Return what to add to a step's reward, given all of the task's signals by name.
+
+        They may be numbers, or NumPy arrays or PyTorch tensors of one shape, and so is the answer.
+        It is 0 for the baseline.
+
+        Raises:
+            ValueError: A signal is missing or unknown.
+        """
+        return self.payer.value(signals)
+
+    @cached_property
+    def payer(self) -> Bonus:
+        if not self.signal_names:
+            raise ValueError('the task has no signals: give it signals={"NAME": "what it means"}')
+        return Bonus(self.program or NO_BONUS, self.signal_names)
 
     @cached_property
     def dir(self) -> Path:
@@ -260,6 +286,7 @@ class Trial(Steering):
             last_t=self._answers[-1],
             terms=self.terms,
             lack=self.lack,
+            signals=self.payer.sample.rows() if self.program and self.payer.sample else [],
             read_once=objective is not None and self._was_read_once(),
         )
 

@@ -69,6 +69,8 @@ class Task(OwnTask):
         rewards: The hand-tuned values by name, as plain numbers or as ``Reward``s.
         settings: The learner's own settings to search beside them, in the same form. They arrive
             in ``trial.settings`` or ``set_settings``. A plain number between 0 and 1 stays there.
+        signals: What a reward program may read, each with a description such as "forwards, in
+            m/s". The learner adds ``trial.bonus(NAME=value, ...)`` to each step's reward.
         generations: The length of a training: how often it reports.
         period: Generations from one refresh of the rewards to the next.
         direction: ``"max"`` or ``"min"``: which way the score is better.
@@ -92,6 +94,7 @@ class Task(OwnTask):
         *,
         rewards: Mapping[str, float | Reward],
         settings: Mapping[str, float | Reward] | None = None,
+        signals: Mapping[str, str] | None = None,
         generations: int,
         period: int = 5,
         direction: Literal["max", "min"] = "max",
@@ -115,6 +118,8 @@ class Task(OwnTask):
         if not callable(train):
             raise ValueError(f"train must be a function of a Trial or a class, not {train!r}")
         methods = ["set_rewards", "step"] + ["set_settings"] * bool(self.settings)
+        self.take_signals(signals)
+        methods += ["set_bonus"] * bool(self.signals)
         for method in methods if isinstance(train, type) else ():
             if not hasattr(train, method):
                 raise ValueError(f"a learner class needs {method}(), and {_name(train)} has none")

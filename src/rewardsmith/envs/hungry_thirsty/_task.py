@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import ClassVar, cast
 
+import numpy as np
+
 from rewardsmith.schedules import Reward, Scale
-from rewardsmith.tabular import Learning, Lives, Panel, Sampler, make_sampler
+from rewardsmith.tabular import Learning, Panel
 from rewardsmith.tasks import SettingsLike, Trial
 
+from .._layouts import Layout
 from .._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
-from ._world import LAYOUTS, STATUSES, hungry_thirsty_panels, hungry_thirsty_world
+from ._world import LAYOUTS, SIDE, STATUSES, hungry_thirsty_panels, hungry_thirsty_world
 
 STEPS = 3000  # in a generation
 FULL_SCALE = 1250.0  # steps not hungry in a generation; about the most that a life reaches
@@ -27,10 +30,12 @@ LEARNING = Learning(
 
 
 @cache
-def _sampler(layout: int) -> Sampler:
+def _layout(number: int) -> Layout:
     """Return a layout's world, in which a transition's kind is the status that it starts from."""
-    world = hungry_thirsty_world(*LAYOUTS[layout])
-    return make_sampler(world, world.state // (world.n_states // len(STATUSES)))
+    world = hungry_thirsty_world(*LAYOUTS[number])
+    fed, quenched, y, x = np.indices((2, 2, SIDE, SIDE)).reshape(4, -1)
+    signals = {"hungry": 1 - fed, "thirsty": 1 - quenched, "x": x, "y": y}
+    return Layout(world, (2 * fed + quenched)[world.state], signals)
 
 
 class HungryThirstyTask(TabularTask):
@@ -45,9 +50,17 @@ class HungryThirstyTask(TabularTask):
     score_name = "Steps not hungry in a generation; higher is better"
     better = "max"
     learning = LEARNING
+    episodes = 1
+    n_layouts = len(LAYOUTS)
+    all_signals: ClassVar = {
+        "hungry": "0 just after eating, and otherwise 1",
+        "thirsty": "1 if it is thirsty, which keeps it from eating, and otherwise 0",
+        "x": "its column, from 0 to 5",
+        "y": "its row, from 0 to 5",
+    }
 
-    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
-        return Lives([_sampler(place % len(LAYOUTS)) for place in places], seeds, LEARNING, 1)
+    def layout(self, number: int) -> Layout:
+        return _layout(number)
 
     def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
         return rewards
@@ -74,6 +87,9 @@ def hungry_thirsty(
     *,
     rewards: Mapping[str, float | Reward] | None = None,
     settings: SettingsLike = (),
+    signals: Sequence[str] | None = None,
+    potential: bool = False,
+    gamma: float | None = None,
     generations: int = GENERATIONS,
     period: int = PERIOD,
 ) -> HungryThirstyTask:
@@ -83,8 +99,10 @@ def hungry_thirsty(
         rewards: Replacements for ``hungry_thirsty``, ``hungry``, ``thirsty`` and ``neither``,
             which start as fitness itself: 0, 0, 1 and 1. Each may move from -1 to 1.
         settings: Which of ``learning_rate``, ``discount_factor`` and ``epsilon`` to search too.
+        signals: Which of ``hungry``, ``thirsty``, ``x`` and ``y`` a program may read; all if None.
+        potential: Pay a program as a potential, discounted by ``gamma`` or as the learner does.
         generations: The length of a life, in stretches of 3,000 steps.
         period: Generations from one refresh of the rewards to the next.
     """
-    task = HungryThirstyTask(generations, period)
+    task = HungryThirstyTask(generations, period, signals, potential, gamma)
     return task.with_rewards(rewards or {}).with_settings(settings)

@@ -10,15 +10,13 @@ from rewardsmith.schedules import Reward
 from rewardsmith.tabular import (
     GridWorld,
     Learning,
-    Lives,
     Panel,
-    Sampler,
     grid_panel,
-    make_sampler,
     shape_rewards,
 )
 from rewardsmith.tasks import SettingsLike, Trial, late_mean
 
+from .._layouts import Layout
 from .._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
 
 EPISODES = 20  # in a generation
@@ -38,7 +36,7 @@ class _Maze(NamedTuple):
     """The grid, and what is true of each kind of transition in it."""
 
     grid: GridWorld
-    sampler: Sampler
+    layout: Layout
     rewards: Doubles
     bonuses: Doubles  # at a weight of 1, and undiscounted
     potentials: Doubles  # of the state that it leads to
@@ -55,7 +53,9 @@ def _maze(is_discounted: bool) -> _Maze:
     ahead = np.where(table.terminated, 0, potential.ravel()[table.next_state]) * is_discounted
     traits = np.column_stack([table.reward, bonuses, ahead, table.terminated])
     distinct, kinds = np.unique(traits, axis=0, return_inverse=True)
-    return _Maze(grid, make_sampler(table, kinds.ravel()), *distinct.T)
+    row, column = np.indices(grid.distances.shape).reshape(2, -1)
+    signals = {"row": row, "column": column, "distance": grid.distances.ravel()}
+    return _Maze(grid, Layout(table, kinds.ravel(), signals), *distinct.T)
 
 
 class ShapingGridTask(TabularTask):
@@ -67,13 +67,19 @@ class ShapingGridTask(TabularTask):
     score_name = "Mean steps to the goal; lower is better"
     better = "min"
     learning = LEARNING
+    episodes = EPISODES
+    all_signals: ClassVar = {
+        "row": "from 0 to 9",
+        "column": "from 0 to 9",
+        "distance": "the fewest moves to the goal",
+    }
 
     @property
     def _maze(self) -> _Maze:
         return _maze("discount_factor" in self.rewards)
 
-    def lives(self, seeds: Sequence[int], places: Sequence[int]) -> Lives:
-        return Lives([self._maze.sampler] * len(seeds), seeds, LEARNING, EPISODES)
+    def layout(self, number: int) -> Layout:
+        return self._maze.layout
 
     def pay(self, rewards: Doubles, discounts: Doubles | float) -> Doubles:
         maze = self._maze
@@ -100,6 +106,9 @@ def shaping_grid(
     *,
     rewards: Mapping[str, float | Reward] | None = None,
     settings: SettingsLike = (),
+    signals: Sequence[str] | None = None,
+    potential: bool = False,
+    gamma: float | None = None,
     generations: int = GENERATIONS,
     period: int = PERIOD,
 ) -> ShapingGridTask:
@@ -109,7 +118,10 @@ def shaping_grid(
         rewards: A replacement for ``weight``, which multiplies the potential
             −(Manhattan distance) / 0.8. It starts at 0, and may move up to 2.
         settings: Which of ``learning_rate``, ``discount_factor`` and ``epsilon`` to search too.
+        signals: Which of ``row``, ``column`` and ``distance`` a program may read; all if None.
+        potential: Pay a program as a potential, discounted by ``gamma`` or as the learner does.
         generations: The length of a training, in sets of 20 episodes.
         period: Generations from one refresh of the weight to the next.
     """
-    return ShapingGridTask(generations, period).with_rewards(rewards or {}).with_settings(settings)
+    task = ShapingGridTask(generations, period, signals, potential, gamma)
+    return task.with_rewards(rewards or {}).with_settings(settings)

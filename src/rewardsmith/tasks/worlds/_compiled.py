@@ -35,19 +35,23 @@ class CompiledRules:
         n_outputs: int,
         *,
         terms: Sequence[str],
+        signals: Sequence[str] = (),
         score: str,
         success: str | None = None,
         failure: str | None = None,
     ) -> None:
         _extras.require("numba", "numba")
         self.world = world
-        self._shape = {"n_inputs": n_inputs, "n_outputs": n_outputs, "n_rewards": len(terms)}
+        n_terms = len(terms) + len(signals)
+        self._shape = {"n_inputs": n_inputs, "n_outputs": n_outputs, "n_rewards": n_terms}
         columns = {TICKS: "_steps", SCORE: world.number_field("the score", score)}
         for column, what, name in ((SUCCESS, "success", success), (FAILURE, "failure", failure)):
             if name is not None:
                 columns[column] = world.number_field(what, name)
         for column, name in enumerate(terms, FIRST_REWARD):
             columns[column] = world.number_field(f"the term of the reward {name}", name)
+        for column, name in enumerate(signals, FIRST_REWARD + len(terms)):
+            columns[column] = world.number_field(f"the signal {name}", name)
         self._columns = columns
         self._data = np.zeros(1) if world.data is None else world.data
         self._fault = np.dtype(

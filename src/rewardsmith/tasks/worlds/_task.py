@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from rewardsmith import _checks
@@ -25,7 +26,7 @@ from rewardsmith.tasks import (
     networks_of,
 )
 
-from ._compiled import CompiledRules
+from ._compiled import FIRST_REWARD, CompiledRules
 from ._reference import State, dry_run, play
 from ._world import World
 
@@ -58,6 +59,8 @@ class WorldTask(Task):
         neat: The settings of NEAT, with the numbers of inputs and outputs.
         rewards: The hand-tuned values, each named after a field.
         settings: Mutation rates to search beside them, such as ``["conn_add_prob"]``.
+        signals: Fields that a reward program may read, each with a description. Its value for the
+            state in which an episode ends is added to that episode's fitness.
         score: The field that is the true measure. A generation's score is its best genome's.
         success: A field that is 1 or True if the episode succeeded.
         failure: A field that is 1 or True if it failed.
@@ -71,6 +74,7 @@ class WorldTask(Task):
     presets: ClassVar = {"quick": 3000, "full": 15_000}
     versions: ClassVar = Task.versions | {"worlds": WORLDS_VERSION}
     is_native = True
+    paid_for = "episode"
     device = "cpu"
 
     def __init__(
@@ -80,6 +84,7 @@ class WorldTask(Task):
         *,
         rewards: Mapping[str, float | Reward],
         settings: SettingsLike = (),
+        signals: Mapping[str, str] | None = None,
         score: str,
         generations: int,
         success: str | None = None,
@@ -92,6 +97,7 @@ class WorldTask(Task):
         super().__init__(
             self.train_in_world,
             rewards=rewards,
+            signals=signals,
             generations=generations,
             period=period,
             direction=direction,
@@ -112,6 +118,7 @@ class WorldTask(Task):
             neat.n_inputs,
             neat.n_outputs,
             terms=[name for name in self.rewards if name not in self.settings],
+            signals=list(self.signals),
             score=score,
             success=success,
             failure=failure,
@@ -166,9 +173,31 @@ class _WorldLearners(BatchLearners):
         steps = len(seeds) * task.neat.population * task.episodes * task.world.max_steps
         super().__init__(batch, task.neat, STEPS_PER_CALL[task.device] // steps)
         self._knows_success = task.fields["success"] is not None
+        self._n_signals = len(task.signals)
+        self._n_episodes = task.neat.population * task.episodes
+
+    def weights(self, trials: Sequence[Trial]) -> NDArray[np.float64]:
+        """The kernel holds signals as further terms, which only a program pays for."""
+        return np.array([x.reward_values + [0.0] * self._n_signals for x in trials])
+
+    def _step_with_programs(self, trials: Sequence[Trial], n_generations: int) -> NDArray[Any]:
+        first_signal = FIRST_REWARD + len(trials[0].reward_values)
+        shape = self._n_episodes, first_signal + self._n_signals
+        played = [np.full(shape, np.nan) if x.payer.sample else None for x in trials]
+        for index, trial in enumerate(trials):
+            self.batch.set_program(index, trial.payer.evaluator.bytecode, played[index])
+        progress = super().step(trials, n_generations)
+        for trial, outcomes in zip(trials, played, strict=True):
+            if trial.payer.sample and outcomes is not None:
+                usual = np.zeros(len(outcomes))
+                for column, weight in enumerate(trial.reward_values, FIRST_REWARD):
+                    usual += weight * outcomes[:, column]
+                trial.payer.sample.add(usual, outcomes[:, first_signal:])
+        return progress[:, :, : -self._n_signals]
 
     def step(self, trials: Sequence[Trial], n_generations: int) -> NDArray[Any]:
-        progress: NDArray[Any] = super().step(trials, n_generations)
+        take = self._step_with_programs if self._n_signals else super().step
+        progress: NDArray[Any] = take(trials, n_generations)
         self._check()  # raises what the user's functions raised, before any trial hears of it
         if not self._knows_success:
             progress = progress.astype(object)
