@@ -1,19 +1,25 @@
 """A plan as text: how a budget will be spent, and what it can show."""
 
 from rewardsmith.evidence import MIN_SEEDS
-from rewardsmith.runs import plain_zeros
-from rewardsmith.search import VERDICT_BUDGET, Plan
+from rewardsmith.runs import StudyFile, plain_zeros
+from rewardsmith.search import SEARCHES, VERDICT_BUDGET, Plan, first_request, most_requests
 from rewardsmith.tasks import BaseTask
 
 from ._lines import line
 from ._options import print_json
 
 
-def print_plan(plan: Plan, task: BaseTask, as_json: bool, command: str | None = None) -> None:
-    design, notes = plan.design(), list(plain_zeros(task.rewards))
+def print_plan(
+    plan: Plan, task: BaseTask, as_json: bool, command: str | None, study: StudyFile
+) -> None:
+    design, finds_programs = plan.design(), SEARCHES[plan.search].finds_programs
+    notes = [] if finds_programs else list(plain_zeros(task.rewards))
+    request = first_request(task, study.goal.strip()) if study.goal else None
     gain = design.detectable_gain() if plan.test_seeds else None
     if as_json:
         counts = {"search": plan.search, "trainings": plan.trainings, "costs": plan.costs}
+        if request:
+            counts |= {"requests": most_requests(plan), "first_request": request}
         print_json(
             counts | {"plan": plan, "detectable_gain": gain, "notes": notes, "command": command}
         )
@@ -42,5 +48,15 @@ def print_plan(plan: Plan, task: BaseTask, as_json: bool, command: str | None = 
         line("Detects", found)
     for note in notes:
         line("Note", note)
+    if finds_programs:
+        line("Signals", ", ".join(task.signals))
+    if request:
+        line(
+            "Would send",
+            f"at most {most_requests(plan):,} requests to {study.model} at {study.model_url}. "
+            "Later ones add the last round's programs, scores and what each term paid. The first:",
+        )
+        for message in request:
+            print(f"\n[{message.role}]\n{message.content}")
     if command:
         line("First command", command, wraps=False)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 OVERRIDING = (  # the options that a study file has too
     *("task", "seed", "preset", "budget", "search", "width", "warm_start"),
+    *("model", "model_url", "goal"),
     *("workers", "device", "cluster", "out"),
 )
 
@@ -50,7 +51,7 @@ def evolve(
         Option(
             metavar="NAME",
             help="constants for plain numbers, neat for a controller, or pbt for a table. "
-            "auto picks by budget and task.",
+            "auto picks by budget and task. programs or llm finds a new term.",
         ),
     ] = "auto",
     width: Annotated[
@@ -60,6 +61,16 @@ def evolve(
     warm_start: Annotated[
         list[str] | None,
         Option(metavar="DIR", help="An earlier run to learn from. May be repeated."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="For llm: the language model to ask.")
+    ] = None,
+    model_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="Its server. Any key is read from REWARDSMITH_API_KEY."),
+    ] = None,
+    goal: Annotated[
+        str | None, Option(metavar="TEXT", help="What the agent should learn, in words.")
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show how the budget would be split, and train nothing.")
@@ -85,7 +96,7 @@ def evolve(
     if dry_run:
         plan = runs.evolve(chosen, dry_run=True, **study.search_keywords())
         first = runs.first_command(chosen, Path("runs", "dry-run"), **study.search_keywords())
-        print_plan(plan, chosen, as_json, first)
+        print_plan(plan, chosen, as_json, first, study)
         return
     folder = Path(study.out) if study.out else _new_folder(chosen.kind)
     where: dict[str, Any] = {
@@ -161,7 +172,7 @@ def print_result(result: "Result", as_json: bool, **more: object) -> None:
     if as_json:
         names = "search", "verdict", "edits", "constants", "notes", "trainings", "ticks", "seconds"
         more |= {"stats": result.stats, "path": result.path, "best_dir": result.best_dir}
-        more |= {"report": report}
+        more |= {"report": report, "program": result.program and str(result.program)}
         options.print_json({name: getattr(result, name) for name in names} | more)
     else:
         _summary.print_result(result, report)

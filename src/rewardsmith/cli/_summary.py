@@ -94,7 +94,14 @@ def _rounded(result: Result, values: Mapping[str, float]) -> dict[str, float]:
 
 def _print_edit(result: Result) -> None:
     spec = result.settings.task
-    if result.edits:
+    if (program := result.program) is not None:
+        term = f"the potential {program}" if program.potential else str(program)
+        if result.verdict and result.verdict.recommended:
+            line("Program", f"add {term} to the reward", "bold")
+            line("To paste", program.to_python(), wraps=False)
+        else:
+            line("Tested", f"adding {term} to the reward")
+    elif result.edits:
         line("Edit", in_words(spec, result.edits), "bold")
         line("To paste", next(iter(to_paste(spec, result.edits).values())), wraps=False)
     elif result.changes:
@@ -123,6 +130,8 @@ def print_result(result: Result, report: Path | None = None) -> None:
     verdict = result.verdict
     if verdict is None:
         _print_meta_generations(result.stats)
+        if result.program:
+            _print_edit(result)
     else:
         rewards = result.settings.task.rewards
         _print_edit(result)

@@ -17,7 +17,7 @@ DATABASE = "run.sqlite"
 APPLICATION_ID = int.from_bytes(b"RwSm")
 FORMAT_VERSION = 2
 FORMAT_1_TABLES = "settings", "stages", "candidates", "trainings", "stats", "conclusions", "seconds"
-TABLES = *FORMAT_1_TABLES, "edits", "handouts"
+TABLES = *FORMAT_1_TABLES, "edits", "handouts", "replies"
 COLUMNS = "number INTEGER PRIMARY KEY, body TEXT NOT NULL, checksum INTEGER NOT NULL"
 TOTAL_SECONDS = -1  # its number in `seconds`, where the others are meta-generations
 

@@ -26,6 +26,9 @@ def evolve(
     search: str = ...,
     width: int | None = ...,
     warm_start: WarmStart = ...,
+    model: str | None = ...,
+    model_url: str | None = ...,
+    goal: str | None = ...,
     workers: int | None = ...,
     device: str = ...,
     cluster: str | Slurm | None = ...,
@@ -43,6 +46,9 @@ def evolve(
     search: str = ...,
     width: int | None = ...,
     warm_start: WarmStart = ...,
+    model: str | None = ...,
+    model_url: str | None = ...,
+    goal: str | None = ...,
     dry_run: Literal[True],
 ) -> Plan: ...
 def evolve(
@@ -54,6 +60,9 @@ def evolve(
     search: str = AUTO,
     width: int | None = None,
     warm_start: WarmStart = None,
+    model: str | None = None,
+    model_url: str | None = None,
+    goal: str | None = None,
     workers: int | None = None,
     device: str = "cpu",
     cluster: str | Slurm | None = None,
@@ -70,8 +79,13 @@ def evolve(
         budget: The most trainings to spend on all phases, in place of a preset's.
         search: ``"constants"`` finds plain numbers, ``"neat"`` a controller, and ``"pbt"`` a table.
             ``"auto"`` picks a controller for a budget that can pay for one, and else constants.
+            ``"programs"`` and ``"llm"`` find a ``Program`` of the task's signals.
         width: How many trainings a round holds, and so can run at once. It is 1 at small budgets.
         warm_start: The folders of earlier runs, whose trainings guide the search.
+        model: For ``"llm"``, the language model's name on its server.
+        model_url: That server, such as ``http://localhost:8080/v1``. Any key is read from the
+            environment variable ``REWARDSMITH_API_KEY``.
+        goal: What the agent should learn, in words for the model.
         workers: Trainings at once: by default one for each core, or one for a Python learner.
         device: ``"cpu"``, or ``"cuda"`` for a GPU. The bytes are the same.
         cluster: The address of a Ray cluster to train on, ``"slurm"``, or a ``Slurm``.
@@ -86,7 +100,9 @@ def evolve(
             stay in ``out``.
     """
     options = ExecutionOptions(workers, device, cluster, executor)
-    task, settings, stage, study = plan_run(task, seed, preset, budget, search, width, warm_start)
+    task, settings, stage, study = plan_run(
+        task, seed, preset, budget, search, width, warm_start, model, model_url, goal
+    )
     if dry_run:
         return stage.plan
     study = replace(study, workers=workers and int(workers), slurm=options.slurm)

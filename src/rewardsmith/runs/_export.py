@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from rewardsmith.schedules import Table
+from rewardsmith.schedules import Program, Table
 from rewardsmith.search import Conclusion
 from rewardsmith.tasks import TaskSpec
 
@@ -14,10 +14,13 @@ TABLE_NOTE = (
     "The verdict does not cover this table; `rewardsmith compare` can test it."
 )
 EXACT_NOTE = "The rewards by generation, exactly as the run picked them."
+PROGRAM_NOTE = "The usual rewards only. The run's answer adds {!r} to them."
 
 
 def mean_table(task: TaskSpec, end: Conclusion, entries: Sequence[Entry]) -> Table:
     """Return the rewards that the answer set, averaged over its trainings if they differ."""
+    if isinstance(end.controller, Program):
+        return Table({0: end.constants}, PROGRAM_NOTE.format(end.controller))
     if end.controller.score_scale() is None:
         return Table(dict(enumerate(end.controller.by_generation(task.generations))), EXACT_NOTE)
     phase = next(x.phase for x in entries if x.candidate == end.candidate)

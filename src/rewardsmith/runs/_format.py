@@ -10,6 +10,8 @@ from rewardsmith.schedules import AnySchedule
 from rewardsmith.search import SEARCH_VERSION, EarlierTraining
 from rewardsmith.tasks import BaseTask, TaskSpec, TrialResult
 
+from ._model import Model
+
 CONTROLLER = "controller.json"
 
 
@@ -23,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     given: AnySchedule | None = None  # the schedule of a run that only compares
     width: int | None = None  # as it was asked for
     warm_start: list[EarlierTraining] = []
+    model: Model | None = None
 
     @classmethod
     def of(cls, task: BaseTask, seed: int, preset: str | None = None, **others: Any) -> Self:

@@ -4,17 +4,30 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rewardsmith.execution import ExecutionOptions, Finished, Round, Runner
-from rewardsmith.search import Experiment, Observer, Stage
+from rewardsmith.search import Dialogue, Experiment, Message, Observer, Reply, Stage
 from rewardsmith.tasks import BaseTask, TrialResult
 
 from ._format import Settings
+from ._model import Model
 from ._store import Store
 
 
 def experiment_of(
-    task: BaseTask, settings: Settings, stages: Sequence[Stage], observers: Sequence[Observer] = ()
+    task: BaseTask,
+    settings: Settings,
+    stages: Sequence[Stage],
+    observers: Sequence[Observer] = (),
+    dialogue: Dialogue | None = None,
 ) -> Experiment:
-    return Experiment(task, settings.seed, stages, observers, settings.given, settings.warm_start)
+    known = settings.given, settings.warm_start, dialogue
+    return Experiment(task, settings.seed, stages, observers, *known)
+
+
+def _dialogue_with(model: Model, store: Store) -> Dialogue:
+    def reply(number: int, messages: list[Message]) -> Reply:
+        return store.recall_reply(number) or model.ask(messages)
+
+    return Dialogue(model.goal, reply)
 
 
 def run_experiment(
@@ -28,7 +41,8 @@ def run_experiment(
 ) -> Experiment:
     """Take a run to its end. What the store already has is not trained again."""
     observers = [store, *observers]
-    experiment = experiment_of(task, settings, stages, observers)
+    dialogue = _dialogue_with(settings.model, store) if settings.model else None
+    experiment = experiment_of(task, settings, stages, observers, dialogue)
     results: dict[int, TrialResult] = {}
 
     def accept(finished: Finished, recalled: bool) -> None:

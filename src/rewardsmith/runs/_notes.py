@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from rewardsmith.schedules import Reward
-from rewardsmith.search import COMPARE, Conclusion
+from rewardsmith.search import COMPARE, SEARCHES, Conclusion
 from rewardsmith.tasks import TaskSpec
 
 from ._edits import at_an_edge, changes_in
@@ -32,8 +32,10 @@ def notes_on(
     edits: Sequence[Edit],
     ignored_seed: bool,
 ) -> Iterator[str]:
-    if last.search != COMPARE:
+    if last.search != COMPARE and not SEARCHES[last.search].finds_programs:
         yield from plain_zeros(settings.task.rewards)
+    if last.note:
+        yield last.note
     if ignored_seed:
         yield (
             "The learner does not follow its seed: the same training, run twice, scored "

@@ -9,7 +9,15 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from rewardsmith.search import PILOT, Conclusion, MetaGenStats, Stage, ignored_seed, standing_among
+from rewardsmith.search import (
+    PILOT,
+    Conclusion,
+    Exchange,
+    MetaGenStats,
+    Stage,
+    ignored_seed,
+    standing_among,
+)
 
 from . import _database
 from ._format import Candidate, Edit, Entry, Settings
@@ -97,6 +105,10 @@ class Run:
     def candidates(self) -> Iterator[tuple[int, Candidate]]:
         """Yield the schedules that the search proposed, with their numbers."""
         return self.records("candidates", Candidate)
+
+    def exchanges(self) -> list[Exchange]:
+        """Return each request to a language model, with its reply."""
+        return [exchange for _, exchange in self.records("replies", Exchange)]
 
     def trainings(self, first: int = 0, stop: int = 2**62) -> Iterator[tuple[int, Entry]]:
         """Yield the stored trainings with their numbers, in the order in which they were asked."""

@@ -7,7 +7,7 @@ from typing import Self
 
 from rewardsmith.evidence import Verdict
 from rewardsmith.execution import job_name
-from rewardsmith.schedules import Schedule, Table
+from rewardsmith.schedules import Program, Schedule, Table
 from rewardsmith.search import Conclusion, MetaGenStats, ignored_seed, standing_among
 
 from ._edits import changes_in
@@ -24,7 +24,8 @@ class Result:
 
     Attributes:
         verdict: On the answer; None for a smoke run, which tests nothing.
-        controller: The answer, recommended or not: constants, a table or a ``Controller``.
+        controller: The answer, recommended or not: constants, a table, a ``Controller`` or a
+            ``Program``.
         constants: The answer if it is plain numbers, and otherwise its average, which is untested.
         search: The search that found it.
         stats: One for each meta-generation.
@@ -100,6 +101,11 @@ class Result:
     def edits(self) -> dict[str, float]:
         """The rewards and settings to change. It is empty unless constants are recommended."""
         return self.changes if self.verdict and self.verdict.recommended else {}
+
+    @property
+    def program(self) -> Program | None:
+        """The answer, recommended or not, if it is a program."""
+        return self.controller if isinstance(self.controller, Program) else None
 
     @property
     def constants_by_kind(self) -> dict[str, dict[str, float]]:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from rewardsmith.execution import Finished, Job
 from rewardsmith.schedules import Schedule
-from rewardsmith.search import PILOT, Conclusion, MetaGenStats, Observer, Plan
+from rewardsmith.search import PILOT, Conclusion, Exchange, MetaGenStats, Observer, Plan, Reply
 from rewardsmith.tasks import TrialResult
 
 from ._database import encode
@@ -22,6 +22,10 @@ class Store(Observer):
     def recall(self, jobs: Sequence[Job]) -> Finished:
         """Return those of a round's jobs that need no training, with their results."""
         return ()
+
+    def recall_reply(self, number: int) -> Reply | None:
+        """Return a language model's reply, or None if it must be asked."""
+        return None
 
 
 class MemoryStore(Store):
@@ -75,6 +79,13 @@ class RunStore(Store, ABC):
         if segment.is_last:
             return stored
         return [(job, TrialResult(x.standings[segment.number], [], [])) for job, x in stored]
+
+    def recall_reply(self, number: int) -> Reply | None:
+        stored = self.run.records("replies", Exchange, number, number + 1)
+        return next((exchange.reply for _, exchange in stored), None)
+
+    def replied(self, number: int, exchange: Exchange) -> None:
+        self.put([("replies", number, encode(exchange))])
 
     def records_of(self, finished: Finished) -> list[Record]:
         return [

@@ -50,6 +50,9 @@ class StudyFile:
     search: str = AUTO
     width: int | None = None
     warm_start: str | Sequence[str] = ()
+    model: str | None = None
+    model_url: str | None = None
+    goal: str | None = None
     workers: int | None = None
     device: str | None = None
     cluster: str | None = None
@@ -173,7 +176,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     def anchor(key: str, value: Any) -> Any:
         if isinstance(value, list):
             return [anchor(key, each) for each in value]
-        if not isinstance(value, str):
+        if not isinstance(value, str) or key in ("model", "goal"):
             return value
         path = Path.home() / value[2:] if value.startswith("~/") else folder / value
         is_file = "." in value and value != NO_SOURCE and (key == "task" or _is_file(path))

@@ -10,7 +10,7 @@ from rewardsmith._files import PathLike
 from rewardsmith.envs import BUILT_IN, EXTERNAL, current_versions
 from rewardsmith.execution import ExecutionOptions, Finished, Job, Slurm
 from rewardsmith.schedules import Schedule
-from rewardsmith.search import Observer
+from rewardsmith.search import Observer, Reply
 from rewardsmith.tasks import BaseTask
 
 from ._format import CONTROLLER
@@ -23,6 +23,7 @@ from ._stored_task import StoredTask
 RECORD_NAMES = {
     "candidates": "candidate",
     "trainings": "training",
+    "replies": "reply",
     "stats": "meta-generation",
     "conclusions": "the conclusion of stage",
 }
@@ -52,6 +53,11 @@ class _Verifier(RunStore):
         for number in sorted({job.number for job in jobs} - {job.number for job, _ in stored}):
             raise _StopError(f"training {number} is missing" if self._is_finished else "")
         return [(job, self._task.judged_again(result)) for job, result in stored]
+
+    def recall_reply(self, number: int) -> Reply:
+        if (reply := super().recall_reply(number)) is None:
+            raise _StopError(f"reply {number} is missing" if self._is_finished else "")
+        return reply
 
     def trained(self, finished: Finished, recalled: bool) -> None:
         self.put(self.records_of(finished))

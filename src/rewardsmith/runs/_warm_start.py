@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import TypeAlias
 
 from rewardsmith._files import PathLike
+from rewardsmith.schedules import Program
 from rewardsmith.search import EarlierTraining
 from rewardsmith.tasks import BaseTask, TaskSpec, TrialResult
 
@@ -47,12 +48,17 @@ def read_warm_start(task: BaseTask, given: WarmStart) -> list[EarlierTraining]:
 
 
 def varied_trainings(run: Run) -> Iterator[Entry]:
-    """Yield a run's trainings, but only the first few of each candidate in each phase."""
+    """Yield a run's trainings, but only the first few of each candidate in each phase.
+
+    Those under a program are left out, because their scores are not those of their rewards.
+    """
+    programs = {at for at, each in run.candidates() if isinstance(each.schedule, Program)}
     counts: dict[tuple[str, int], int] = {}
     for _, entry in run.trainings():
         key = entry.phase, entry.candidate
         counts[key] = counts.get(key, 0) + 1
-        if counts[key] <= MAX_REPEATS or key == ("search", 0):
+        is_wanted = counts[key] <= MAX_REPEATS or key == ("search", 0)
+        if is_wanted and entry.candidate not in programs:
             yield entry
 
 

@@ -4,6 +4,7 @@ Nothing here trains. An ``Experiment`` is asked for a round of jobs, and is told
 """
 
 from ._experiment import Experiment
+from ._model import Dialogue, Exchange, Message, Reply
 from ._observer import Observer
 from ._pilot import PILOT, ignored_seed
 from ._plan import (
@@ -19,12 +20,14 @@ from ._plan import (
     plan_comparison,
 )
 from ._records import Conclusion, MetaGenStats, standing_among
-from ._searches import AUTO, SEARCHES, pick_search
+from ._searches import AUTO, LLM, SEARCHES, pick_search
+from .programs import first_request, most_requests
 from .surrogate import EarlierTraining
 
 __all__ = [
     "AUTO",
     "COMPARE",
+    "LLM",
     "MAX_BUDGET",
     "MAX_WIDTH",
     "MIN_BUDGET",
@@ -35,13 +38,19 @@ __all__ = [
     "SMOKE_PLAN",
     "VERDICT_BUDGET",
     "Conclusion",
+    "Dialogue",
     "EarlierTraining",
+    "Exchange",
     "Experiment",
+    "Message",
     "MetaGenStats",
     "Observer",
     "Plan",
+    "Reply",
     "Stage",
+    "first_request",
     "ignored_seed",
+    "most_requests",
     "pick_search",
     "plan_comparison",
     "standing_among",

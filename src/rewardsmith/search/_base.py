@@ -54,6 +54,7 @@ class Search(ABC):
 
     name: ClassVar[str]
     finds_schedules: ClassVar[bool] = False  # which change during a training
+    finds_programs: ClassVar[bool] = False  # and so needs the pilot to sample the signals
     reads_scores: ClassVar[bool] = False  # whether its candidates do, and so need their scale
 
     def __init__(self, context: Context, plan: Plan, pilot: Pilot) -> None:
@@ -116,6 +117,11 @@ class Search(ABC):
     @property
     def n_species(self) -> int:
         return 0
+
+    @property
+    def note(self) -> str | None:
+        """What a reader of the result should know of how the search went."""
+        return None
 
     def seeds(self, meta_gen: int) -> Iterator[int]:
         """Yield the seeds that a meta-generation's candidates share."""

@@ -13,6 +13,7 @@ from rewardsmith.kernels import core
 from rewardsmith.schedules import Schedule
 from rewardsmith.tasks import BaseTask, TrialResult
 
+from ._model import Dialogue
 from ._observer import Observer
 from .surrogate import EarlierTraining
 
@@ -37,8 +38,10 @@ class Context:
         seed: int,
         observers: Sequence[Observer] = (),
         warm_start: Sequence[EarlierTraining] = (),
+        dialogue: Dialogue | None = None,
     ) -> None:
         self.task = task
+        self.dialogue = dialogue
         # A warm start has seen the earlier runs' test seeds, so it must draw others.
         self.seed = core.hash_keys(seed, *(x.seed for x in warm_start)) >> 1 if warm_start else seed
         self.warm_start = warm_start

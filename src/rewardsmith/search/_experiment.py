@@ -10,6 +10,7 @@ from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
 from ._base import Finalist, Search
 from ._context import Context, Step
+from ._model import Dialogue
 from ._observer import Observer
 from ._pilot import run_pilot
 from ._plan import Plan, Stage
@@ -39,10 +40,11 @@ class Experiment:
         observers: Sequence[Observer] = (),
         given: Schedule | None = None,
         warm_start: Sequence[EarlierTraining] = (),
+        dialogue: Dialogue | None = None,
     ) -> None:
         self.stats: list[MetaGenStats] = []
         self.conclusions: list[Conclusion] = []
-        self._context = Context(task, seed, observers, warm_start)
+        self._context = Context(task, seed, observers, warm_start, dialogue)
         self._stages = stages
         for observer in observers:
             observer.began(task)
@@ -70,7 +72,9 @@ class Experiment:
         plans = self._announce([stage.plan for stage in self._stages])
         kind = SEARCHES[plans[0].search]
         opening = kind.opening(context, plans[0])
-        pilot = yield from run_pilot(context, plans[0], kind.finds_schedules, opening)
+        pilot = yield from run_pilot(
+            context, plans[0], kind.finds_schedules, opening, kind.finds_programs
+        )
         if pilot.read_once and kind.finds_schedules and not plans[0].is_smoke:
             kind = ConstantsSearch
         if (kind.name, context.n_trainings) != (plans[0].search, plans[0].pilot_seeds):
@@ -95,7 +99,7 @@ class Experiment:
             elif plan.test_seeds:
                 tested = yield from run_test(context, answer, plan, design, test_seeds, later_seeds)
                 verdict = tested.verdict
-            self._conclude(plan, answer, verdict, first)
+            self._conclude(plan, answer, verdict, first, search.note)
 
     def _compare(self, schedule: Schedule) -> Step[None]:
         context = self._context
@@ -144,7 +148,14 @@ class Experiment:
     def _design(self, plan: Plan) -> Design:
         return plan.design(1 + sum(bool(x.verdict and x.verdict.seeds) for x in self.conclusions))
 
-    def _conclude(self, plan: Plan, answer: Answer, verdict: Verdict | None, first: int) -> None:
+    def _conclude(
+        self,
+        plan: Plan,
+        answer: Answer,
+        verdict: Verdict | None,
+        first: int,
+        note: str | None = None,
+    ) -> None:
         context, standing = self._context, standing_among(self.conclusions)
         conclusion = Conclusion(
             candidate=answer.candidate,
@@ -158,6 +169,7 @@ class Experiment:
             stands=standing is None or standing.gives_way(answer.candidate, verdict),
             errors=context.n_errors,
             first_error=context.first_error,
+            note=note,
         )
         self.conclusions.append(conclusion)
         for observer in context.observers:

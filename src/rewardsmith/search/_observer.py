@@ -6,6 +6,7 @@ from rewardsmith.execution import Finished
 from rewardsmith.schedules import Schedule
 from rewardsmith.tasks import BaseTask
 
+from ._model import Exchange
 from ._plan import Plan
 from ._records import Conclusion, MetaGenStats
 
@@ -21,6 +22,9 @@ class Observer:
 
     def proposed(self, candidate: int, meta_gen: int, schedule: Schedule) -> None:
         """Take a new candidate."""
+
+    def replied(self, number: int, exchange: Exchange) -> None:
+        """Take a language model's reply, which may be from the store."""
 
     def trained(self, finished: Finished, recalled: bool) -> None:
         """Take trainings, which may be from the store. Those of a round arrive in any order."""

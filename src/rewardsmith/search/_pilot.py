@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rewardsmith.evidence import PINNED_SEED, repeats_its_noise
 from rewardsmith.execution import BASELINE, Job
-from rewardsmith.schedules import Scale, Schedule, Table
+from rewardsmith.schedules import Program, Scale, Schedule, Table
 from rewardsmith.tasks import BaseTask, Stream, TrialResult, seeds_from
 
 from ._context import Context, Step
@@ -43,13 +43,18 @@ def n_pilots(task: BaseTask, budget: int, needs_scale: bool) -> int:
 
 
 def run_pilot(
-    context: Context, plan: Plan, with_refreshes: bool, opening: Iterator[Schedule]
+    context: Context,
+    plan: Plan,
+    with_refreshes: bool,
+    opening: Iterator[Schedule],
+    with_samples: bool = False,
 ) -> Step[Pilot]:
     """Train the baseline, once again on its first seed, and with all its rewards scaled.
 
     Args:
         with_refreshes: Set the same rewards anew in each period, to see if the learner reads them.
         opening: Candidates that take any of its trainings beyond a second seed.
+        with_samples: Have the baseline keep a sample of its signals.
 
     Raises:
         ValueError: The learner pins its seed, its score is the shaped return, or none is finite.
@@ -65,7 +70,9 @@ def run_pilot(
     seeds = list(islice(stream, n_free - len(candidates)))
     repeat = seeds[:1] if task.needs_seed_check else []
     refreshed = Table(dict.fromkeys((0, task.period), task.hand_tuned))
-    baseline = refreshed if with_refreshes else task.baseline
+    baseline: Schedule = refreshed if with_refreshes else task.baseline
+    if with_samples:
+        baseline = Program("0", values=task.hand_tuned, is_sampled=True)
     jobs = [Job(PILOT, BASELINE, baseline, seed) for seed in seeds + repeat]
     jobs += [probe.job(seeds[0]) for probe in probes[:1]]
     n_checked = len(jobs)

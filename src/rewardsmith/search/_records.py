@@ -72,6 +72,7 @@ class Conclusion(Struct, frozen=True, kw_only=True):
     stands: bool = True
     errors: int = 0
     first_error: str = ""
+    note: str | None = None
 
     def gives_way(self, candidate: int, verdict: Verdict | None) -> bool:
         """A proven answer is replaced only by one as well proven, or by evidence against itself."""

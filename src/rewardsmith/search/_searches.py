@@ -7,13 +7,15 @@ from ._base import Search
 from ._constants import ConstantsSearch
 from ._neat import NeatSearch
 from ._pbt import PbtSearch
+from .programs import GeneticSearch, LlmSearch
 
-__all__ = ["AUTO", "SEARCHES", "ConstantsSearch", "pick_search"]
+__all__ = ["AUTO", "LLM", "SEARCHES", "ConstantsSearch", "pick_search"]
 
 SEARCHES: dict[str, type[Search]] = {
-    each.name: each for each in (NeatSearch, ConstantsSearch, PbtSearch)
+    each.name: each for each in (NeatSearch, ConstantsSearch, PbtSearch, GeneticSearch, LlmSearch)
 }
 AUTO = "auto"
+LLM = LlmSearch.name
 SCHEDULE_BUDGET = 300  # below which no schedule has been seen to beat constants
 SCHEDULE_BUDGET_A_REWARD = 75
 
