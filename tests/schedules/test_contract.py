@@ -21,11 +21,14 @@ def train(trial):
     return seen
 
 
-TASK = rs.Task(train, rewards={"b": 1.0, "a": -2.0}, settings={"rate": 0.5}, generations=12)
+TASK = rs.Task(
+    train, rewards={"b": 1.0, "a": -2.0}, settings={"rate": 0.5}, signals={"x": ""}, generations=12
+)
 LATER = TASK.hand_tuned | {"b": 3.0, "rate": 0.25}
 EXAMPLES = {
     Constants: Constants(LATER, TASK.rewards),
     rs.Table: rs.Table({0: TASK.hand_tuned, 4: LATER}, rewards=TASK.rewards),
+    rs.Program: rs.Program("2 * abs(x)", values=LATER, rewards=TASK.rewards),
     rs.Controller: controller_for(TASK, [0.3, 0, -0.2], weights=[(0, 0, 1.0)]),
 }
 
@@ -71,7 +74,7 @@ def test_it_refuses_a_task_or_loop_with_other_rewards(schedule):
     with pytest.raises(ValueError, match="sets the rewards b, a, rate"):
         schedule.start(["a", "c"])
     with pytest.raises(ValueError, match="sets the rewards b, a, rate"):
-        rs.train(rs.Task(train, rewards={"a": 1}, generations=1), schedule)
+        rs.train(rs.Task(train, rewards={"a": 1}, signals={"x": ""}, generations=1), schedule)
 
 
 REWARDS = st.sampled_from(

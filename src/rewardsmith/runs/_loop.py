@@ -8,7 +8,7 @@ from rewardsmith.search import Dialogue, Experiment, Message, Observer, Reply, S
 from rewardsmith.tasks import BaseTask, TrialResult
 
 from ._format import Settings
-from ._model import Model
+from ._model import Client, Model
 from ._store import Store
 
 
@@ -24,8 +24,10 @@ def experiment_of(
 
 
 def _dialogue_with(model: Model, store: Store) -> Dialogue:
+    client = Client(model)
+
     def reply(number: int, messages: list[Message]) -> Reply:
-        return store.recall_reply(number) or model.ask(messages)
+        return store.recall_reply(number) or client.ask(messages)
 
     return Dialogue(model.goal, reply)
 

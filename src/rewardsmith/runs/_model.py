@@ -1,7 +1,8 @@
 """A language model on a server that speaks OpenAI's protocol, and asking it."""
 
 import os
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
 import msgspec
@@ -9,11 +10,15 @@ import msgspec
 from rewardsmith import _checks, _extras
 from rewardsmith.search import LLM, Message, Reply
 
+if TYPE_CHECKING:
+    from openai import OpenAI
+
 # Not OPENAI_API_KEY, which would then go to whichever server a user or a study file names.
 KEY_VARIABLE = "REWARDSMITH_API_KEY"
-NO_KEY = "none"  # the library wants one, and a local server reads none
+NO_KEY = "no-key"  # the library wants one, and a local server reads none
 ACCOUNT_HEADERS = "OpenAI-Organization", "OpenAI-Project"
 TIMEOUT_SECONDS = 600.0
+CONNECT_SECONDS = 10.0
 RETRIES = 4  # by the library, with back-off: of lost connections, time-outs, 408, 409, 429 and 5xx
 MAX_REPLY = 100_000  # characters
 MAX_ERROR = 300
@@ -63,41 +68,57 @@ class Model(msgspec.Struct, frozen=True):
         _extras.require("openai", "llm")
         return cls(name.strip(), url.strip(), goal.strip())
 
-    def ask(self, messages: list[Message]) -> Reply:
-        """Send one request.
 
-        Raises:
-            OSError: The server gave no completion, even when asked again. The run can be resumed.
-        """
+class Client:
+    """Asks a model. It imports the library and reads the key only when it first must."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _openai(self) -> "OpenAI":
         _extras.require("openai", "llm")
         import openai
 
-        key = os.environ.get(KEY_VARIABLE, "").strip()
+        key = os.environ.get(KEY_VARIABLE, "").strip() or NO_KEY
         if not (key.isascii() and key.isprintable()):
             raise ValueError(f"{KEY_VARIABLE} holds characters that no key has")
         # The library would pass on what the environment holds for the user's account at OpenAI.
         custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
         names = [line.partition(":")[0].strip() for line in custom if ":" in line]
         names = [name for name in names if name.lower() != "authorization"]
-        headers: dict[str, Any] = dict.fromkeys([*names, *ACCOUNT_HEADERS], openai.Omit())
+        omitted: dict[str, Any] = dict.fromkeys([*names, *ACCOUNT_HEADERS], openai.Omit())
+        return openai.OpenAI(
+            api_key=key,
+            base_url=self._model.url,
+            timeout=openai.Timeout(TIMEOUT_SECONDS, connect=CONNECT_SECONDS),
+            max_retries=RETRIES,
+            default_headers=omitted | {"Authorization": f"Bearer {key}"},
+        )
+
+    def ask(self, messages: list[Message]) -> Reply:
+        """Send one request.
+
+        Raises:
+            OSError: The server gave no completion, even when asked again. The run can be resumed.
+        """
+        client, model = self._openai, self._model
+        import openai
+
         try:
-            with openai.OpenAI(
-                api_key=key or NO_KEY,
-                base_url=self.url,
-                timeout=openai.Timeout(TIMEOUT_SECONDS, connect=min(TIMEOUT_SECONDS, 10)),
-                max_retries=RETRIES,
-                default_headers=headers | {"Authorization": f"Bearer {key or NO_KEY}"},
-            ) as client:
-                response = client.chat.completions.with_raw_response.create(
-                    model=self.name, messages=msgspec.to_builtins(messages)
-                )
+            response = client.chat.completions.with_raw_response.create(
+                model=model.name, messages=msgspec.to_builtins(messages)
+            )
             # Unlike msgspec, this takes half of a surrogate pair, as a reply may end in.
             choices = msgspec.convert(response.http_response.json(), _Completion).choices
         except (openai.OpenAIError, ValueError, msgspec.ValidationError) as error:
-            cause = str(error).replace(key, "***") if key else str(error)
+            cause = str(error)
             if isinstance(error, openai.AuthenticationError):
                 cause = f"it refused the key, which is read from {KEY_VARIABLE}"
-            raise OSError(f"no reply from {self.name} at {self.url}: {cause[:MAX_ERROR]}") from None
+            elif isinstance(error, openai.APIStatusError):
+                cause = f"status {error.status_code}, {error.body!r}"
+            cause = cause.replace(client.api_key, "***")[:MAX_ERROR]
+            raise OSError(f"no reply from {model.name} at {model.url}: {cause}") from None
         if not choices:
             return Reply("")
         text = (choices[0].message.content or "").encode(errors="replace").decode()

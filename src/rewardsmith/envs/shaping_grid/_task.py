@@ -20,6 +20,7 @@ from .._layouts import Layout
 from .._tabular import GENERATIONS, PERIOD, Doubles, TabularTask, Tallies
 
 EPISODES = 20  # in a generation
+SHAPE = 10, 10
 SLIP = 0.2
 LEARNING = Learning(
     on_policy=True,
@@ -46,14 +47,14 @@ class _Maze(NamedTuple):
 @cache
 def _maze(is_discounted: bool) -> _Maze:
     """Without a discount, potentials count only as differences, and far fewer kinds suffice."""
-    grid = GridWorld((10, 10), step_reward=-1, goal_reward=-1, slip=SLIP)
+    grid = GridWorld(SHAPE, step_reward=-1, goal_reward=-1, slip=SLIP)
     table = grid.table
     unpaid, potential = table.with_reward(0), -grid.distances / (1 - SLIP)
     bonuses = shape_rewards(unpaid, potential, 1).reward
     ahead = np.where(table.terminated, 0, potential.ravel()[table.next_state]) * is_discounted
     traits = np.column_stack([table.reward, bonuses, ahead, table.terminated])
     distinct, kinds = np.unique(traits, axis=0, return_inverse=True)
-    row, column = np.indices(grid.distances.shape).reshape(2, -1)
+    row, column = np.indices(SHAPE).reshape(2, -1)
     signals = {"row": row, "column": column, "distance": grid.distances.ravel()}
     return _Maze(grid, Layout(table, kinds.ravel(), signals), *distinct.T)
 

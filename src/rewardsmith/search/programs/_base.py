@@ -23,6 +23,7 @@ from ._terms import ablations, sum_of, terms_of
 
 MAX_PILOTS = 12
 TRAININGS_A_PILOT = 60
+VALIDATED_BUDGET = 72  # a smaller one buys too few seeds to tell finalists apart
 KEPT_SHARE = 6  # one in so many of a race's entrants leads the race before
 PRICE_OF_A_NODE = 0.004  # as a share of the best margin
 NEARLY_AS_GOOD = 0.9  # of the best margin, which lets a shorter program into the validation
@@ -78,8 +79,8 @@ class ProgramSearch(Search):
             )
         if not earlier:
             pilots = max(pilots, min(budget // TRAININGS_A_PILOT, MAX_PILOTS), 1)
-        finalists = 2 if budget < 300 else 3
-        return plan_races(budget, pilots, earlier, width, finalists + bool(earlier and budget > 50))
+        finalists = (2 if budget < 300 else 3) + bool(earlier)
+        return plan_races(budget, pilots, earlier, width, finalists * (budget >= VALIDATED_BUDGET))
 
     def take_samples(self, results: Sequence[TrialResult]) -> None:
         self.samples = Samples(list(self.task.signals), results)

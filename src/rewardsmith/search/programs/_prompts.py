@@ -33,7 +33,7 @@ def request(
 
     def course(tree: Tree | None) -> str:
         if samples is None:
-            return "<its mean and range in the pilot>"
+            return "<its mean and range in the pilot, if known>"
         return _in_words(samples.summary(samples.usual if tree is None else samples.values(tree)))
 
     usual = {name: each.value for name, each in task.rewards.items() if not each.is_setting}
@@ -41,8 +41,8 @@ def request(
     lines = [
         f"The goal: {goal}",
         f"Trainings are judged on a score, and {'higher' if task.sign > 0 else 'lower'} is better.",
-        f"The usual reward has the weights {usual}."
-        + f" For one {task.paid_for}: {course(None)}." * bool(is_known),
+        f"The usual reward has the weights {usual}.",
+        *[f"For one {task.paid_for}, it comes to: {course(None)}."] * bool(is_known),
         f"The bonus is added to it for each {task.paid_for}."
         if task.gamma is None
         else f"The bonus is a potential: a step pays {task.gamma} times its value after the step, "
@@ -87,7 +87,8 @@ def program_in(reply: str) -> str:
     answer = reply.rpartition("</think>")[2]
     blocks = answer.split("```")[1::2]
     code = re.sub(r"\A\w*[ \t\r]*\n", "", blocks[-1]) if blocks else answer
-    return re.sub(r"\A(return\s|\w+\s*\+?=(?!=))", "", code.strip(" \t\r\n`")).strip()
+    code = re.sub(r"#.*", "", code).strip(" \t\r\n`")
+    return re.sub(r"\A(return\s|\w+\s*\+?=(?!=))", "", code).strip()
 
 
 def _in_words(summary: Summary) -> str:
