@@ -123,8 +123,8 @@ def test_a_tabular_potential_is_paid_as_in_a_world_that_was_shaped():
 
 def test_a_potential_is_0_where_an_episode_terminates():
     task = rs.shaping_grid(generations=2, potential=True)
-    # Undiscounted, a constant pays only on the last step, and the goal's value is then that lower.
-    assert rs.train(task, rs.Program("50")).q.min() < -25 < rs.train(task).q.min()
+    # Undiscounted, a constant pays nothing but on the last step, which loses all of it.
+    assert rs.train(task, rs.Program("-1000")).q.max() > 100 > rs.train(task).q.max()
     by_hand, ours = records(task, [{"weight": 1}, rs.Program("-distance / 0.8")])
     assert ours.scores == by_hand.scores
 

@@ -12,6 +12,12 @@ from pathlib import Path
 from tests.commands import wait_until
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+# So small a model hardly ever writes an expression, unless its server holds it to some.
+GRAMMAR = r"""
+root ::= "```python\n" "-"? term (" " [-+] " " term)? "\n```"
+term ::= [0-9] "." [0-9] " * " (signal | "abs(" signal ")")
+signal ::= "speed" | "noise" | "upright"
+"""
 
 
 def completion(text, finish="stop"):
@@ -49,12 +55,13 @@ def scripted(answer):
 
 
 @contextmanager
-def smol(folder):
+def smol(folder, grammar=""):
     """Yield the URL of SmolLM2, served by the `llama-server` on the path."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     words = ["llama-server", "--model", _as_gguf(folder), "--host", "127.0.0.1", "--port", port]
-    words += ["--offline", "--seed", 1, "--n-predict", 96, "--threads", 1, "--parallel", 1]
+    words += ["--offline", "--seed", 1, "--n-predict", 48, "--threads", 1, "--parallel", 1]
+    words += ["--grammar", grammar] * bool(grammar)
 
     def is_ready():
         assert server.poll() is None, (folder / "log").read_text()

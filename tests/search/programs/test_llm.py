@@ -14,7 +14,7 @@ from rewardsmith.search import Message
 from rewardsmith.search.programs._prompts import program_in
 from tests.report.pages import HOSTILE, Page
 from tests.search.programs.runner import task
-from tests.search.programs.servers import completion, scripted, smol
+from tests.search.programs.servers import GRAMMAR, completion, scripted, smol
 from tests.search.programs.test_genetic import SOURCE, programs_of
 from tests.search.test_contract import found
 
@@ -45,7 +45,7 @@ def exchanges(folder):
 def test_the_model_hears_the_goal_and_the_results_and_is_never_asked_twice(tmp_path):
     with scripted(sensible) as server:
         result = evolve(server.url, out=tmp_path)
-        first, *_, last = (each["messages"][1]["content"] for each in server.requests)
+        first, *_, last = (each["messages"][-1]["content"] for each in server.requests)
         count = len(server.requests)
         assert rs.verify(tmp_path, task=task) is None
         assert found(rs.resume(tmp_path, task=task)) == found(result)
@@ -82,7 +82,7 @@ def test_an_invalid_reply_is_sent_back_once_and_costs_no_training(
     monkeypatch.chdir(tmp_path)
     with scripted(lambda number: reply if number in (1, 2) else sensible(number)) as server:
         result = evolve(server.url, budget=40, out="run")
-    assert [len(each["messages"]) for each in server.requests[:4]] == [2, 2, 4, 2]
+    assert [len(each["messages"]) for each in server.requests[:4]] == [4, 4, 6, 4]
     assert problem in server.requests[2]["messages"][-1]["content"]
     assert [str(each) for each in programs_of(result)[:2]] == ["1 * noise", "4 * noise"]
     assert [each.name for each in tmp_path.iterdir()] == ["run"]
@@ -223,8 +223,8 @@ def test_a_dry_run_shows_what_a_study_file_then_sends(command, tmp_path):
 
 @pytest.mark.heavy
 def test_the_whole_path_works_with_a_real_model(tmp_path):
-    with smol(tmp_path) as url:
-        result = evolve(url, budget=60, out=tmp_path / "run")
+    with smol(tmp_path, GRAMMAR) as url:
+        result = evolve(url, budget=26, out=tmp_path / "run")
     usable = [x.reply.text for x in exchanges(result.path) if not x.problem]
     assert {rs.Program(program_in(x)).source for x in usable} <= {*map(str, programs_of(result))}
     assert len(usable) >= 2

@@ -61,8 +61,9 @@ class LlmSearch(ProgramSearch):
         if self.ranking:
             feedback = list(reflection(self.task, self.ranking[:MAX_POPULATION], self.baselines))
         taken: list[Tree] = []
-        for _ in range(count):
-            messages = request(self.task, self._dialogue.goal, self.samples, feedback, taken)
+        for number in range(1, count + 1):
+            goal = self._dialogue.goal
+            messages = request(self.task, goal, self.samples, feedback, taken, number)
             if (tree := self._ask(messages)) is not None:
                 taken.append(tree)
                 yield tree

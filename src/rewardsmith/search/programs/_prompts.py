@@ -19,17 +19,30 @@ The bonus is one Python expression, with no statement, assignment or import. It 
 {ALLOWED}. Keep it short: at most {MAX_NODES} numbers, signals and operations. A sum of weighted \
 terms is best, because you will be told what each term paid.
 End your reply with the expression alone in a code block."""
+EXAMPLE = [  # of the form that a reply should have
+    Message("system", INSTRUCTIONS),
+    Message("user", "The goal: Park gently.\nWrite expression 1, of the signals gap, jolt."),
+    Message("assistant", "```python\n-0.2 * abs(gap) - 0.05 * jolt ** 2\n```"),
+]
 
 
 def first_request(task: BaseTask, goal: str) -> list[Message]:
     """Return the first messages as far as they are known before the pilot has run."""
-    return request(task, goal, None, [], [])
+    return request(task, goal, None, [], [], 1)
 
 
 def request(
-    task: BaseTask, goal: str, samples: Samples | None, feedback: list[str], taken: Sequence[Tree]
+    task: BaseTask,
+    goal: str,
+    samples: Samples | None,
+    feedback: list[str],
+    taken: Sequence[Tree],
+    number: int,
 ) -> list[Message]:
-    """Ask for one program. ``taken`` are those that this round already has."""
+    """Ask for one program. ``taken`` are those that this round already has.
+
+    The ``number`` keeps two requests apart, for a server that answers the same to the same.
+    """
 
     def course(tree: Tree | None) -> str:
         if samples is None:
@@ -53,13 +66,12 @@ def request(
     ]
     if taken:
         lines += ["These are being tried already:", *(f"- {unparse(x)}" for x in taken)]
-    example = f"0.5 * abs({next(iter(task.signals))})"
-    lines.append(f"Write one new expression, in this form:\n```python\n{example}\n```")
-    return [Message("system", INSTRUCTIONS), Message("user", "\n".join(lines))]
+    lines.append(f"Write expression {number}, of the signals {', '.join(task.signals)}.")
+    return [*EXAMPLE, Message("user", "\n".join(lines))]
 
 
 def correction(problem: str) -> Message:
-    return Message("user", f"That cannot be used: {problem}\nReply with one other expression.")
+    return Message("user", f"That cannot be used: {problem}\nWrite another expression.")
 
 
 def reflection(
