@@ -7,7 +7,7 @@ from ._constants import Constants
 from ._controller import Controller
 from ._evaluator import Evaluator
 from ._kinds import AnySchedule, ScheduleLike, as_schedule, from_format_1, load_schedule
-from ._program import Program, checked_gamma
+from ._program import NO_BONUS, Program, checked_gamma
 from ._progress import Progress, Scale
 from ._rewards import (
     MAX_SIZE,
@@ -26,6 +26,7 @@ from ._table import Table
 __all__ = [
     "MAX_GENERATIONS",
     "MAX_SIZE",
+    "NO_BONUS",
     "N_SIGNALS",
     "AnySchedule",
     "Constants",

@@ -122,3 +122,6 @@ def checked_gamma(potential: object, gamma: object) -> float | None:
     if _checks.flag("potential", potential) != (gamma is not None):
         raise ValueError("potential=True and gamma=, the learner's own discount, go together")
     return None if gamma is None else _checks.finite("gamma", gamma, 0, 1)
+
+
+NO_BONUS = Program("0")

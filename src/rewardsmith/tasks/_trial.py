@@ -12,14 +12,13 @@ from typing import Any, Self
 from msgspec import Struct
 
 from rewardsmith import _checks
-from rewardsmith.schedules import Program, Scale, Schedule, Steering
+from rewardsmith.schedules import NO_BONUS, Program, Scale, Schedule, Steering
 
 from ._signals import Bonus
 
 # A larger score stands in for infinity, as ``sys.float_info.max`` does, and sums of it overflow.
 MAX_SCORE = 1e200
 TICKS = 5  # in a native learner's row of progress, whose terms follow
-NO_BONUS = Program("0")
 NATIVE_TERM_ROWS = 10  # the most that are kept of a native training, since a search has so many
 
 

@@ -3,13 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import structs
 
 from rewardsmith.evidence import ALPHA, Pairs, check_guards, n_failures
 from rewardsmith.execution import BASELINE
-from rewardsmith.schedules import Program
+from rewardsmith.schedules import NO_BONUS, Program
 from rewardsmith.schedules.expression import Tree, unparse
 from rewardsmith.tasks import BaseTask, TrialResult
 
@@ -28,6 +28,7 @@ KEPT_SHARE = 6  # one in so many of a race's entrants leads the race before
 PRICE_OF_A_NODE = 0.004  # as a share of the best margin
 NEARLY_AS_GOOD = 0.9  # of the best margin, which lets a shorter program into the validation
 MIN_GUARD_SEEDS = 3
+SHORTENING_RACES = 2  # the last so many also try the leaders without some of their terms
 
 
 class Ranked(NamedTuple):
@@ -52,7 +53,7 @@ class ProgramSearch(Search):
         super().__init__(context, plan, pilot)
         self.ranking: list[Ranked] = []  # of the last race
         self.baselines: Sequence[TrialResult] = ()
-        self._entered: list[Tree] = [0.0]
+        self._entered = [(BASELINE, NO_BONUS)]
         self._n_to_come = 0  # meta-generations of this stage
         self.take_samples(pilot.results)
         if not self.samples:
@@ -84,17 +85,19 @@ class ProgramSearch(Search):
 
     def take_samples(self, results: Sequence[TrialResult]) -> None:
         self.samples = Samples(list(self.task.signals), results)
-        self._fingerprints = {self.samples.fingerprint(x): x for x in reversed(self._entered)}
+        entered = reversed(self._entered)
+        self._by_fingerprint = {self.samples.fingerprint(x[1].tree): x for x in entered}
 
-    def twin_of(self, tree: Tree) -> Tree | None:
-        """Return an earlier program that pays the same, which is 0.0 for the baseline's."""
-        return self._fingerprints.get(self.samples.fingerprint(tree))
+    def twin_of(self, tree: Tree) -> Program | None:
+        """Return an earlier program that pays the same, which may be ``NO_BONUS``."""
+        entered = self._by_fingerprint.get(self.samples.fingerprint(tree))
+        return entered[1] if entered else None
 
     def race(self, plan: Plan) -> Step[Race]:
         self._n_to_come = (self._n_to_come or plan.meta_gens) - 1
         size = plan.population
         entrants = {x.candidate: x.program for x in self.ranking[: max(size // KEPT_SHARE, 1)]}
-        if not self._n_to_come:
+        if self._n_to_come < min(SHORTENING_RACES, plan.meta_gens // 2):
             entrants |= map(self._enter, islice(self._shorter(), size // 2))
         entrants |= map(self._enter, self.offspring(size - len(entrants)))
         for each in self.ranking:  # if new ones were lacking
@@ -115,31 +118,33 @@ class ProgramSearch(Search):
         return race._replace(entrants=entrants)
 
     def finalists(self) -> Iterator[Finalist]:
-        """The best, the shortest that did nearly as well, and then the other leaders."""
+        """The best, the shortest that did nearly as well, the incumbent, and other such leaders."""
         assert self.incumbent is not None
-        best, *others = self.ranking
-        if max(best.margin, self.incumbent.margin) <= 0:
+        best, (held, schedule, *_, margin, _) = self.ranking[0], self.incumbent
+        if max(best.margin, margin) <= 0:
             yield Finalist(BASELINE, self.task.baseline)
             return
-        yield Finalist(best.candidate, best.program, complexity=1, gain=best.margin)
-        close = [x for x in others if x.margin >= NEARLY_AS_GOOD * best.margin]
+        close = [x for x in self.ranking[1:] if x.margin >= NEARLY_AS_GOOD * best.margin]
         close = [x for x in close if len(x.results) == len(best.results)]
         shortest = min([best, *close], key=lambda each: each.program.size)
-        yield Finalist(shortest.candidate, shortest.program, complexity=0, gain=shortest.margin)
-        yield Finalist(self.incumbent.candidate, self.incumbent.schedule, complexity=1)
-        yield from (Finalist(x.candidate, x.program, complexity=1) for x in others)
+        incumbent = Ranked(held, cast(Program, schedule), margin, ())
+        for each in best, shortest, incumbent, *close:
+            yield Finalist(each.candidate, each.program, each.program.size, each.margin)
 
     def _enter(self, tree: Tree) -> tuple[int, Program]:
-        task = self.task
-        program = task.fitted(Program(unparse(tree), values=task.hand_tuned, rewards=task.rewards))
-        self._entered.append(program.tree)
-        self._fingerprints[self.samples.fingerprint(tree)] = program.tree
-        return self.context.propose(program), program
+        """Return the candidate that pays as this does, which is new unless one already did."""
+        if (fingerprint := self.samples.fingerprint(tree)) not in self._by_fingerprint:
+            task = self.task
+            program = Program(unparse(tree), values=task.hand_tuned, rewards=task.rewards)
+            program = task.fitted(program)
+            self._entered.append((self.context.propose(program), program))
+            self._by_fingerprint[fingerprint] = self._entered[-1]
+        return self._by_fingerprint[fingerprint]
 
     def _shorter(self) -> Iterator[Tree]:
         for leader in self.ranking[:2]:
             trees = map(sum_of, ablations(terms_of(leader.program.tree)))
-            yield from (tree for tree in trees if self.twin_of(tree) is None)
+            yield from (tree for tree in trees if self.twin_of(tree) != NO_BONUS)
 
     def _ranked(self, race: Race, programs: dict[int, Program]) -> list[Ranked]:
         """Rank as the race did, but charge for length, and put last what a guard forbids."""

@@ -26,8 +26,12 @@ class GeneticSearch(ProgramSearch):
         self._openings = self._variation.openings()
 
     def offspring(self, count: int) -> Iterator[Tree]:
-        leaders = self.ranking[: max(len(self.ranking) // PARENT_SHARE, 2)]
-        parents = [terms_of(each.program.tree) for each in leaders if each.margin > 0]
+        # Only the best of each form breeds, or tunings of one program would soon be all there is.
+        forms: dict[frozenset[Tree], Terms] = {}
+        for each in self.ranking:
+            if each.margin > 0:
+                forms.setdefault(frozenset(terms := terms_of(each.program.tree)), terms)
+        parents = list(forms.values())[: max(len(self.ranking) // PARENT_SHARE, 2)]
 
         def draft(number: int) -> Terms:
             is_fresh = not parents or number % FRESH_SHARE == FRESH_SHARE - 1

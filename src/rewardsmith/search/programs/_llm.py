@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rewardsmith.schedules import Program
-from rewardsmith.schedules.expression import Tree, unparse
+from rewardsmith.schedules import NO_BONUS, Program
+from rewardsmith.schedules.expression import Tree
 from rewardsmith.tasks import BaseTask
 
 from .._context import Context
@@ -105,6 +105,6 @@ class LlmSearch(ProgramSearch):
             raise ValueError("the reply was empty")
         tree = self.task.fitted(Program(source)).tree
         if (twin := self.twin_of(tree)) is not None:
-            same = f"the same as {unparse(twin)}" if twin else "nothing"
+            same = "nothing" if twin == NO_BONUS else f"the same as {twin}"
             raise ValueError(f"it pays {same} on all the steps seen so far")
         return tree

@@ -4,6 +4,7 @@ A program is a weighted sum of small trees, as in multigene genetic programming.
 that is drawn is defined for all numbers, so the answer is safe to paste.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
 from typing import TypeAlias, TypeVar
@@ -26,9 +27,9 @@ VARIATION_KEY = 0x6E9E
 MAX_TERMS = 4
 MAX_TERM_SIZE = 9
 SIZES = 1e-12, 1e12  # the least and the most for a number in a program
-# A new term's size is drawn evenly on a log scale: from this share of the usual reward's mean
-# size, or of RAREST times its peak, up to this multiple of that peak.
-SMALLEST, RAREST, LARGEST = 1 / 8, 1 / 50, 2.0
+# A new term's size is drawn evenly on a log scale. At least, it pays on average this share of what
+# the usual reward does; and its peak lies within these multiples of the usual reward's.
+LEAST_SHARE, LEAST_PEAKS, MOST_PEAK = 1 / 8, (1 / 400, 1 / 4), 2.0
 POTENTIAL_STEPS = 32.0  # a potential is paid out in differences, over about so many steps
 TUNING_OCTAVES = 0.4, 0.8, 1.6
 
@@ -45,9 +46,9 @@ class Variation:
 
         usual = samples.summary(np.abs(samples.usual))
         weights = [abs(x.value) for x in task.rewards.values() if not x.is_setting]
-        peak = usual.high or max(weights, default=0) or 1.0
-        steps = 1.0 if task.gamma is None else POTENTIAL_STEPS
-        self._sizes = SMALLEST * max(usual.mean, RAREST * peak), LARGEST * peak * steps
+        self._usual_mean = usual.mean
+        self._usual_peak = usual.high or max(weights, default=0) or 1.0
+        self._steps = 1.0 if task.gamma is None else POTENTIAL_STEPS
 
     def openings(self) -> Iterator[Terms]:
         """Yield single terms for ever: each signal and its size both ways, and then any."""
@@ -55,7 +56,7 @@ class Variation:
         distinct = dict.fromkeys(self._shortener.term(each)[0] for each in plain)
         shuffled = sorted(distinct, key=lambda _: next(self._shares))
         for tree in chain(shuffled, (self._term() for _ in count())):
-            term, coefficient = self._scaled(tree, self._size())
+            term, coefficient = self._sized(tree)
             yield self._tidied([(term, coefficient)])
             yield self._tidied([(term, -coefficient)])
 
@@ -64,7 +65,7 @@ class Variation:
         parent = list(self._parent(parents).items())
         changes: dict[Callable[[Draft], Draft], int] = {
             self._tuned: 6,
-            self._with_term: 5,
+            self._with_term: 7,
             self._without_term: 2 * (len(parent) > 1),
             self._with_subtree: 3,
             lambda draft: self._crossed(draft, list(self._parent(parents).items())): 4,
@@ -93,7 +94,7 @@ class Variation:
 
     def _with_term(self, draft: Draft) -> Draft:
         kept = draft if len(draft) < MAX_TERMS else self._without_term(draft)
-        return [*kept, self._scaled(self._term(), self._size())]
+        return [*kept, self._sized(self._term())]
 
     def _without_term(self, draft: Draft) -> Draft:
         dropped = self._pick(draft)
@@ -122,8 +123,8 @@ class Variation:
     def _term(self) -> Tree:
         sizes: dict[Callable[[], Tree], int] = {
             lambda: ONE: 1,
-            self._feature: 5,
-            lambda: self._joined(self._feature(), self._feature()): 2,
+            self._feature: 4,
+            lambda: self._joined(self._feature(), self._feature()): 4,
         }
         return self._weighted(sizes)()
 
@@ -154,10 +155,15 @@ class Variation:
     def _joined(self, first: Tree, second: Tree) -> Tree:
         return self._weighted({"*": 4, "min": 1, "max": 1, "-": 1}), first, second
 
-    def _size(self) -> float:
-        low, high = self._sizes
-        octaves = core.exact_log(high / low) / core.exact_log(2)
-        return self._pick([low, -low]) * core.exact_exp2(octaves * next(self._shares))
+    def _sized(self, tree: Tree) -> tuple[Tree, float]:
+        """Return a new term with a coefficient. One that is seldom paid must be larger to count."""
+        own = self._samples.summary(np.abs(self._samples.values(tree)))
+        rarity = own.high / own.mean if own.mean else math.inf
+        low = LEAST_SHARE * self._usual_mean / self._usual_peak * rarity if self._usual_mean else 0
+        low = min(max(low, LEAST_PEAKS[0]), LEAST_PEAKS[1])
+        octaves = core.exact_log(MOST_PEAK * self._steps / low) / core.exact_log(2)
+        peak = low * core.exact_exp2(octaves * next(self._shares)) * self._usual_peak
+        return self._scaled(tree, self._pick([peak, -peak]))
 
     def _peak(self, tree: Tree) -> float:
         return float(np.abs(self._samples.values(tree)).max())
