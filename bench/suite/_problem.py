@@ -52,9 +52,17 @@ class Problem:
         )
         return answer - baseline
 
-    def share(self, weights: np.ndarray) -> float:
-        """Return the mean gain on the fresh seeds, as a share of the best known."""
-        return float(self.gains(weights, self.fresh_seeds).mean() / self.best_gain)
+    def share(self, weights: np.ndarray, eighth: int | None = None) -> float:
+        """Return the mean gain on the fresh seeds, as a share of the best known.
+
+        Over all eight `eighth`s of those seeds, that averages to the same at an eighth of the cost.
+        """
+        seeds, part = self.fresh_seeds, slice(None) if eighth is None else slice(eighth, None, 8)
+        answer = _remembered(self, tuple(weights), seeds[part])
+        gains = answer - _remembered(self, tuple(self.hand_tuned), seeds)[part]
+        if np.isnan(gains).any():  # a failure counts as the worst on any of the seeds
+            gains = self.gains(weights, seeds)[part]
+        return float(gains.mean() / self.best_gain)
 
     def at(self, point: np.ndarray) -> np.ndarray:
         """Return the weights at a point of [-1, 1]^n, whose centre is the hand-tuned rewards."""

@@ -16,6 +16,7 @@ from ._display import tick_rate
 from ._lines import line
 
 MAX_REWARDS_SHOWN = 8
+MAX_EDITS_SHOWN = 20
 MAX_ROWS_SHOWN = 8
 STYLES = {
     "better": "bold green",
@@ -23,7 +24,6 @@ STYLES = {
     "usually worse": "bold red",
     "worse": "bold red",
     "inconclusive": "bold",
-    "refuted": "red",
 }
 
 
@@ -69,8 +69,8 @@ def _print_test(verdict: Verdict) -> None:
         compared = f"{name}: {number(guard.mean)} against {number(guard.baseline_mean)}"
         line("Guard", compared + ", which is worse" * guard.is_worse, "red" * guard.is_worse)
     for name, check in structs.asdict(verdict.checks).items():
-        if check.status in ("holds", "refuted"):  # the report has the others
-            line(name.capitalize(), f"{check.status}: {check.detail}", STYLES.get(check.status, ""))
+        if check.status == "refuted":  # the report has the others
+            line(name.capitalize(), f"refuted: {check.detail}", "red")
 
 
 def _print_meta_generations(series: Sequence[MetaGenStats]) -> None:
@@ -103,7 +103,10 @@ def _print_edit(result: Result) -> None:
             line("Tested", f"adding {term} to the reward")
     elif result.edits:
         line("Edit", in_words(spec, result.edits), "bold")
-        line("To paste", next(iter(to_paste(spec, result.edits).values())), wraps=False)
+        pasted = next(iter(to_paste(spec, result.edits).values()))
+        if len(result.edits) > MAX_EDITS_SHOWN:
+            pasted = f"{len(result.edits)} values, which the report and --json hold"
+        line("To paste", pasted, wraps=False)
     elif result.changes:
         line("Tested", in_words(spec, result.changes))
 
@@ -145,20 +148,21 @@ def print_result(result: Result, report: Path | None = None) -> None:
     if result.best_dir:
         line("Best training", str(result.best_dir), wraps=False)
     if result.path:
-        line("Controller", str(result.path / CONTROLLER), wraps=False)
+        line("Answer", str(result.path / CONTROLLER), wraps=False)
     if report:
         line("Report", str(report), wraps=False)
 
 
-def print_training(facts: Mapping[str, Any]) -> None:
+def print_training(facts: Mapping[str, Any], *, reports_success: bool) -> None:
     if facts["objective"] is None:
         line("Failed", "a score was not finite")
     else:
         line("Objective", number(facts["objective"]))
         unit = "" if facts["best_max_px"] is None else " px"
         line("Best score", number(facts["best_score"]) + unit)
-    first = facts["first_clear_generation"]
-    line("First clear", "none" if first is None else f"generation {first}")
+    if reports_success:
+        first = facts["first_clear_generation"]
+        line("First clear", "none" if first is None else f"generation {first}")
     line("Spent", _cost(facts["generations"], "generations", facts["ticks"], facts["seconds"]))
     if gif := facts.get("gif"):
         line("Replay", str(gif), wraps=False)

@@ -15,7 +15,7 @@ from ._observer import Observer
 from ._pilot import run_pilot
 from ._plan import Plan, Stage
 from ._records import Conclusion, MetaGenStats, standing_among
-from ._score_check import check_score, probes_of
+from ._score_check import check_score, check_test, probes_of
 from ._searches import SEARCHES, ConstantsSearch
 from ._testing import run_test, without_test
 from ._validation import Answer, average, validate
@@ -112,7 +112,9 @@ class Experiment:
             # Only a gain can come from a score that is the shaped return.
             limit = stage.budget if plan.is_sequential else None
             probes = probes_of(context.task) if tested.verdict.recommended else []
-            if probes and context.n_trainings != limit:
+            if probes and context.n_trainings == limit:
+                check_test(context.task, schedule, tested.baseline, tested.answer)
+            elif probes:
                 (probed,) = yield from context.train([probes[0].job(tested.seeds[0])])
                 shown = tested.seeds[0], tested.baseline[0], probed
                 yield from check_score(context, seeds, *shown, limit)
