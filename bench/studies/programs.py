@@ -1,0 +1,171 @@
+"""What the searches for a reward program find, and what a program costs.
+
+python -m bench.studies.programs hungry|reach|car|nothing|speed|llm [BUDGET]
+"""
+
+import argparse
+import math
+import random
+import tempfile
+import time
+import timeit
+from pathlib import Path
+from statistics import fmean
+
+import rewardsmith as rs
+from tests.search.programs import runner, servers
+from tests.trainings import train_on_seeds
+
+SEEDS = range(1, 11)
+FRESH_SEEDS = range(10**6, 10**6 + 600)
+
+
+def search(task, budget, seeds):
+    """Print each run's answer, and return them all."""
+    results = []
+    for seed in seeds:
+        results.append(x := rs.evolve(task, search="programs", budget=budget, seed=seed, workers=1))
+        scores = f"{x.verdict.baseline_mean:.4g} to {x.verdict.mean:.4g}"
+        print(f"seed {seed}: {x.verdict.outcome}, {scores}: {x.program}", flush=True)
+    n_better = sum(each.verdict.outcome == "better" for each in results)
+    print(f"better on {n_better} of {len(results)} seeds, with a budget of {budget}")
+    return results
+
+
+def hungry(budget=1000):
+    """Raw signals and the plain reward, against both searches over the hand-made coefficients."""
+    task = rs.hungry_thirsty()
+
+    def mean_of(schedule):
+        return fmean(each.objective for each in train_on_seeds(task, schedule, FRESH_SEEDS))
+
+    def gain(results):
+        return fmean(mean_of(each.controller) for each in results) - mean_of({})
+
+    ours = gain(search(task, budget, SEEDS))
+    for other in "constants", "neat":
+        theirs = gain(rs.evolve(task, search=other, budget=budget, seed=x, workers=1) for x in SEEDS)
+        print(f"a gain of {ours:,.0f}, which is {ours / theirs:.0%} of {other}'s {theirs:,.0f}")
+
+
+def reset(state, random):
+    angle = rs.uniform(random, -math.pi, math.pi)
+    state.dx, state.dy = 3 * math.cos(angle), 3 * math.sin(angle)
+    state.luck = rs.uniform(random, -1, 1)
+
+
+def observe(state, inputs):
+    inputs[0], inputs[1] = state.dx, state.dy
+
+
+def step(state, outputs, random):
+    east, north = 0.3 * (outputs[0] - 0.5), 0.3 * (outputs[1] - 0.5)
+    state.dx -= east
+    state.dy -= north
+    state.x += east
+    state.effort += abs(east) + abs(north)
+    state.arrived = abs(state.dx) + abs(state.dy) < 0.2
+    return state.arrived > 0
+
+
+def reach_task():
+    """A point is paid only for arriving at a goal 3 away, in a direction drawn each episode."""
+    signals = {
+        "dx": "how far east the goal is",
+        "dy": "how far north the goal is",
+        "x": "how far east it has gone",
+        "effort": "the length of its path",
+        "luck": "a random number",
+    }
+    fields = dict.fromkeys([*signals, "arrived"], float)
+    return rs.WorldTask(
+        rs.World(reset, observe, step, state=fields, max_steps=50),
+        rs.NeatConfig(n_inputs=2, n_outputs=2, population=30),
+        rewards={"arrived": 1.0},
+        signals=signals,
+        score="arrived",
+        episodes=6,
+        generations=15,
+    )
+
+
+def reach(budget=1000):
+    search(reach_task(), budget, SEEDS)
+
+
+def car(budget=300):
+    """Gymnasium's MountainCar, which pays -1 for every step until the car is up the hill."""
+    terms = {
+        "time": lambda step: 1.0,
+        "position": lambda step: step.next_observation[0],
+        "velocity": lambda step: step.next_observation[1],
+        "push": lambda step: step.action - 1,
+        "static": lambda step: float(step.next_observation[0]) * 1e5 % 1,
+    }
+    task = rs.GymTask(
+        "MountainCar-v0",
+        rewards={"time": -1.0},
+        signals=dict.fromkeys(list(terms)[1:], ""),
+        terms=terms,
+        score=lambda step: step.reward,
+        learner=rs.GymNeat(population=16, score_episodes=2),
+        generations=10,
+    )
+    search(task, budget, SEEDS[:3])
+
+
+def nothing(budget=200, n_runs=300):
+    """Every program changes the scores, and none changes what is to be expected of them."""
+
+    def train(trial):
+        rng = random.Random(trial.seed)
+        paid = [trial.bonus(a=rng.gauss(0, 1), b=rng.random()) for _ in range(4)]
+        trial.report(rng.gauss(0, 1) + random.Random(repr((trial.seed, paid))).gauss(0, 1))
+
+    task = rs.Task(train, rewards={"r": 1.0}, signals={"a": "", "b": ""}, generations=1)
+    verdicts = [rs.evolve(task, search="programs", budget=budget, seed=x).verdict for x in range(n_runs)]
+    n_false = sum(each.outcome.endswith("better") for each in verdicts)
+    n_tested = sum(each.seeds > 0 for each in verdicts)
+    print(f"{n_false} false gains in {n_runs} runs, of which {n_tested} tested a program")
+
+
+def speed():
+    def seconds(function, number):
+        return min(timeit.repeat(function, timer=time.process_time, number=number)) / number
+
+    program = rs.Program("0.8 * abs(speed) - 0.1 * tanh(noise) + (1 if upright else -1)")
+    trial = runner.task.trial(runner.task.for_schedule(program)[1], 0)
+    each = seconds(lambda: trial.bonus(speed=1.5, noise=0.25, upright=True), 100_000)
+    print(f"trial.bonus of three numbers: {1e6 * each:.2f} µs")
+
+    # Each program pays what its constants do, so both sides simulate the same steps.
+    for name, task, constants, source in (
+        ("Hungry-Thirsty", rs.hungry_thirsty(), {"hungry": -0.5}, "-0.5 * hungry * (not thirsty)"),
+        ("a Numba world", reach_task(), {}, "0 * abs(dx) + 0 * tanh(dy)"),
+    ):
+        plain, paid = (
+            seconds(lambda task=task, x=x: train_on_seeds(task, x, range(128)), 1)
+            for x in (constants, rs.Program(source))
+        )
+        print(f"{name} trains in {paid / plain:.2f} times as long under a program")
+
+
+def llm(budget=40):
+    """SmolLM2 with 135 million weights, left free and then held to a grammar by its server."""
+    for grammar in "", servers.GRAMMAR:
+        with tempfile.TemporaryDirectory() as folder, servers.smol(Path(folder), grammar) as url:
+            model = {"model": "smol", "model_url": url, "goal": "Move as fast as possible."}
+            try:
+                result = rs.evolve(runner.task, search="llm", budget=budget, **model)
+                print(f"{result.verdict.outcome}: {result.program}.", *result.notes)
+            except ValueError as error:
+                print(error)
+
+
+if __name__ == "__main__":
+    parts = {each.__name__: each for each in (hungry, reach, car, nothing, speed, llm)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("budget", nargs="?", type=int)
+    arguments = parser.parse_args()
+    parts[arguments.part](*filter(None, [arguments.budget]))
