@@ -44,18 +44,22 @@ def hungry(budget=1000):
 
     ours = gain(search(task, budget, SEEDS))
     for other in "constants", "neat":
-        theirs = gain(rs.evolve(task, search=other, budget=budget, seed=x, workers=1) for x in SEEDS)
+        theirs = gain(
+            rs.evolve(task, search=other, budget=budget, seed=x, workers=1) for x in SEEDS
+        )
         print(f"a gain of {ours:,.0f}, which is {ours / theirs:.0%} of {other}'s {theirs:,.0f}")
 
 
 def reset(state, random):
     angle = rs.uniform(random, -math.pi, math.pi)
+    state.x, state.y = rs.uniform(random, -1, 1), rs.uniform(random, -1, 1)
     state.dx, state.dy = 3 * math.cos(angle), 3 * math.sin(angle)
     state.luck = rs.uniform(random, -1, 1)
 
 
 def observe(state, inputs):
-    inputs[0], inputs[1] = state.dx, state.dy
+    inputs[0], inputs[1] = state.x, state.y
+    inputs[2], inputs[3] = state.x + state.dx, state.y + state.dy
 
 
 def step(state, outputs, random):
@@ -63,24 +67,25 @@ def step(state, outputs, random):
     state.dx -= east
     state.dy -= north
     state.x += east
+    state.y += north
     state.effort += abs(east) + abs(north)
     state.arrived = abs(state.dx) + abs(state.dy) < 0.2
     return state.arrived > 0
 
 
 def reach_task():
-    """A point is paid only for arriving at a goal 3 away, in a direction drawn each episode."""
+    """A point is paid only for arriving at a goal 3 away. It sees where it and the goal are."""
     signals = {
         "dx": "how far east the goal is",
         "dy": "how far north the goal is",
-        "x": "how far east it has gone",
+        "x": "how far east it is",
         "effort": "the length of its path",
         "luck": "a random number",
     }
-    fields = dict.fromkeys([*signals, "arrived"], float)
+    fields = dict.fromkeys([*signals, "y", "arrived"], float)
     return rs.WorldTask(
         rs.World(reset, observe, step, state=fields, max_steps=50),
-        rs.NeatConfig(n_inputs=2, n_outputs=2, population=30),
+        rs.NeatConfig(n_inputs=4, n_outputs=2, population=30),
         rewards={"arrived": 1.0},
         signals=signals,
         score="arrived",
@@ -123,7 +128,9 @@ def nothing(budget=200, n_runs=300):
         trial.report(rng.gauss(0, 1) + random.Random(repr((trial.seed, paid))).gauss(0, 1))
 
     task = rs.Task(train, rewards={"r": 1.0}, signals={"a": "", "b": ""}, generations=1)
-    verdicts = [rs.evolve(task, search="programs", budget=budget, seed=x).verdict for x in range(n_runs)]
+    verdicts = [
+        rs.evolve(task, search="programs", budget=budget, seed=x).verdict for x in range(n_runs)
+    ]
     n_false = sum(each.outcome.endswith("better") for each in verdicts)
     n_tested = sum(each.seeds > 0 for each in verdicts)
     print(f"{n_false} false gains in {n_runs} runs, of which {n_tested} tested a program")

@@ -113,7 +113,7 @@ class Bonus:
         self.gamma = program.gamma
         self.sample = Sample(len(signals)) if program.is_sampled else None
 
-    def value(self, signals: dict[str, Any], usual: float = 0.0) -> Any:
+    def value(self, signals: dict[str, Any], usual: Any = 0.0) -> Any:
         """Return the program's value for a step, whose ``usual`` reward is 0 if it is unknown."""
         value = self.evaluator(signals)
         if self.sample is None:

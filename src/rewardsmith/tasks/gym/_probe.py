@@ -78,6 +78,8 @@ def check_terms(shaping: Shaping, env: Env, probe: Probe) -> None:
     """Read every term on live steps, because a function may look into the environment."""
     for step in probe.steps(env):
         terms = [number(f"the term {name}", read(step)) for name, read in shaping.terms.items()]
+        for name, read in shaping.signals.items():
+            number(f"the signal {name}", read(step))
         number("score", shaping.score(step))
         if shaping.checked:
             check_sum(shaping.hand_tuned, terms, paid_for(step))

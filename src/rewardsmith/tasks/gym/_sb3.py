@@ -72,7 +72,11 @@ class GymSB3:
             if model.seed not in (None, trial.seed):  # as load() leaves it
                 model.set_random_seed(trial.seed)
             callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory, period)
-            return model.learn(trial.generations * self.steps, callback=callback)
+            learned = model.learn(trial.generations * self.steps, callback=callback)
+            if self.subprocesses and shaping.bonus and shaping.bonus.sample:
+                for bonus in envs.env_method("sampled_bonus"):
+                    shaping.bonus.sample.merge(bonus.sample)
+            return learned
 
 
 def _check_model(model: Any, envs: Any) -> None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from operator import mul
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import gymnasium
 import numpy as np
+
+from rewardsmith.tasks import Bonus
 
 from ._episodes import Episode, Tally
 from ._terms import Env, Reader, Step, paid_for, snapshot
@@ -39,6 +41,7 @@ class Shaping:
         terms: By reward, in the order of ``hand_tuned``; empty if there is a ``setter``.
         checked: Whether the hand-tuned sum of each step's terms must be what the environment paid.
         vectorized: Whether the functions among the terms and the score also read arrays of steps.
+        bonus: A training's program, which is paid from the ``signals``.
     """
 
     make: Callable[[], Env]
@@ -51,6 +54,26 @@ class Shaping:
     checked: bool
     max_steps: int
     vectorized: bool
+    signals: Mapping[str, Reader] = field(default_factory=dict)
+    bonus: Bonus | None = None
+
+    def paying(self, bonus: Bonus | None) -> Self:
+        """Return it for one training. Without a program, no signal is read."""
+        return replace(self, bonus=bonus, signals=self.signals if bonus else {})
+
+    def signals_of(self, step: Step) -> dict[str, float]:
+        return {name: float(read(step)) for name, read in self.signals.items()}
+
+    def first_signals(self, observation: Any, info: dict[str, Any], env: Env) -> dict[str, float]:
+        """Return the signals of the state that a reset gave, as a potential needs them."""
+        try:
+            step = Step(observation, None, observation, 0.0, False, False, info, env)
+            return self.signals_of(step)
+        except Exception as error:
+            raise ValueError(
+                "a potential's signals must describe the state that a step leads to, but one "
+                f"cannot be read after a reset, when step.action is None: {error!r}"
+            ) from error
 
     def metrics(self, episodes: Sequence[Episode]) -> dict[str, float]:
         """Return the means that a generation logs."""
@@ -79,7 +102,12 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._hand_tuned = list(shaping.hand_tuned.values())
         self._observation: Any = None
         self._rows: list[tuple[float, ...]] = []  # each step's score, pay and terms
+        self._potential = 0.0  # of the current state
         self.set_rewards(shaping.hand_tuned)
+
+    def sampled_bonus(self) -> Bonus | None:
+        """Hand back the training's program with its sample, from another process."""
+        return self._shaping.bonus
 
     def set_rewards(self, rewards: Mapping[str, float]) -> None:
         """Pay these coefficients from the next step on."""
@@ -92,6 +120,8 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._observation, self._rows = snapshot(observation), []
+        if (bonus := self._shaping.bonus) and bonus.gamma is not None:
+            self._potential = bonus.value(self._shaping.first_signals(observation, info, self.env))
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -105,6 +135,10 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         # Random play may never meet a rare term, so the check goes on through every training.
         if shaping.checked and weigh(self._hand_tuned, terms) != reward:
             check_sum(shaping.hand_tuned, terms, paid_for(step))
+        if bonus := shaping.bonus:
+            before, value = self._potential, bonus.value(shaping.signals_of(step), paid)
+            paid += value if bonus.gamma is None else bonus.shaping(before, value, bool(terminated))
+            self._potential = value
         self._observation = snapshot(observation)
         self._rows.append((float(shaping.score(step)), paid, *terms))
         info = {**info, TERMS_KEY: terms}

@@ -10,12 +10,12 @@ import numpy as np
 
 from rewardsmith import _checks
 from rewardsmith.schedules import Reward
-from rewardsmith.tasks import Learners, SettingsLike, Task, Trial
+from rewardsmith.tasks import Bonus, Learners, SettingsLike, Task, Trial
 
 from .._stepping import PythonLearners
 from ._episodes import SCORE_OVER
 from ._neat import GymNeat, GymPopulation
-from ._probe import Probe, check_setter, check_terms, made_by
+from ._probe import PROBE_SEED, Probe, check_setter, check_terms, made_by
 from ._sb3 import GymSB3
 from ._shaped import Setter, ShapedEnv, Shaping
 from ._terms import Env, Term, reader
@@ -37,7 +37,11 @@ class GymTask(Task):
         settings: The learner's own settings to search beside them.
         score: The term that is the true objective.
         score_over: How an episode's steps make its score.
-        terms: The term that each reward weighs; by default, the key of ``info`` with its name.
+        signals: What a reward program may read, each with a description.
+        potential: Pay ``gamma`` × a program's value after a step, less its value before. Its value
+            is 0 once the episode has terminated. Give the learner's own discount as ``gamma``.
+        terms: The term that each reward weighs or each signal is; by default, the key of ``info``
+            with its name.
         set_rewards: In place of terms, a function of the environment and the rewards that sets
             the environment's own coefficients.
         success: A term that is true on the last step of an episode that succeeded.
@@ -54,6 +58,7 @@ class GymTask(Task):
     """
 
     versions: ClassVar = Task.versions | {"gymnasium": GYMNASIUM_VERSION}
+    pays_potentials = True
 
     def __init__(
         self,
@@ -61,6 +66,9 @@ class GymTask(Task):
         *,
         rewards: Mapping[str, float | Reward],
         settings: SettingsLike = (),
+        signals: Mapping[str, str] | None = None,
+        potential: bool = False,
+        gamma: float | None = None,
         score: Term,
         score_over: Literal["sum", "mean", "max", "min", "last"] = "sum",
         terms: Mapping[str, Term] | None = None,
@@ -78,13 +86,15 @@ class GymTask(Task):
         if not isinstance(self.learner, GymNeat | GymSB3):
             raise ValueError(f"learner must be a GymNeat or a GymSB3, not {learner!r}")
         self.checks_score &= set_rewards is not None  # else the environment never sees them
-        named = self._named_terms(terms, set_rewards)
+        self.take_signals(signals, potential, gamma)
+        named, sensed = self._named_terms(terms, set_rewards)
         probe = Probe(_checks.whole("probe_steps", probe_steps, 1, MAX_STEPS))
         make = _maker(env)
         with closing(made_by(make)) as probed:
             offers = self.learner.check(probed)
             self.env_name = probed.spec.id if probed.spec else type(probed.unwrapped).__name__
-            keys = [each for each in (*named.values(), score, success) if isinstance(each, str)]
+            wanted = *named.values(), *sensed.values(), score, success
+            keys = [each for each in wanted if isinstance(each, str)]
             seen = probe.steps_until(probed, keys)
             is_vector = np.size(seen[0].reward) > 1
             if is_vector and set_rewards:
@@ -100,8 +110,11 @@ class GymTask(Task):
                 checked=not (replace or is_vector or set_rewards),
                 max_steps=_checks.whole("max_steps", max_steps, 1, MAX_STEPS),
                 vectorized=_checks.flag("vectorized", vectorized),
+                signals={x: reader(f"the signal {x}", sensed[x], seen) for x in sensed},
             )
             check_terms(self.shaping, probed, probe)
+            if potential:
+                self.shaping.first_signals(*probed.reset(seed=PROBE_SEED), probed)
             # A function may have changed the environment in ways that its spec does not tell.
             seeks = isinstance(self.learner, GymNeat) and self.learner.vector_form
             seeks &= isinstance(env, str)
@@ -112,29 +125,32 @@ class GymTask(Task):
 
     def _named_terms(
         self, terms: Mapping[str, Term] | None, setter: Setter | None
-    ) -> dict[str, Term]:
-        if setter is not None:
-            if terms is not None:
-                raise ValueError("give either terms or set_rewards, not both")
-            if not callable(setter):
-                raise ValueError(f"set_rewards must be a function of env and rewards: {setter!r}")
-            return {}
+    ) -> tuple[dict[str, Term], dict[str, Term]]:
+        """Return the terms of the rewards, and those of the signals."""
         given = {} if terms is None else terms
         if not isinstance(given, Mapping):
             raise ValueError(f"terms must map the rewards' names to terms, not {terms!r}")
+        if setter is not None:
+            if given.keys() - self.signals.keys():
+                raise ValueError("give either terms or set_rewards, not both")
+            if not callable(setter):
+                raise ValueError(f"set_rewards must be a function of env and rewards: {setter!r}")
+        kind = "reward or signal" if self.signals else "reward"
         for name in given:
-            _checks.choice("reward", name, self.rewards)
-        return {name: given.get(name, name) for name in self.rewards}
+            _checks.choice(kind, name, [*self.rewards, *self.signals])
+        named = {name: given.get(name, name) for name in self.rewards if setter is None}
+        return named, {name: given.get(name, name) for name in self.signals}
 
     def train_in_env(self, trial: Trial) -> Any:
+        bonus = trial.payer if trial.program else None
         if isinstance(self.learner, GymSB3):
-            return self.learner.train(self.shaping, self.period, trial)
-        with closing(self._population(trial.seed)) as population:
+            return self.learner.train(self.shaping.paying(bonus), self.period, trial)
+        with closing(self._population(trial.seed, bonus)) as population:
             return population.train(trial, trial.generations)
 
-    def _population(self, seed: int) -> GymPopulation:
+    def _population(self, seed: int, bonus: Bonus | None = None) -> GymPopulation:
         learner = cast(GymNeat, self.learner)
-        return GymPopulation(learner, self.shaping, self._make_vec, self.sign, seed)
+        return GymPopulation(learner, self.shaping.paying(bonus), self._make_vec, self.sign, seed)
 
     def check_copying(self) -> None:
         if not isinstance(self.learner, GymNeat):
