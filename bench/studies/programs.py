@@ -52,45 +52,43 @@ def hungry(budget=1000):
 
 def reset(state, random):
     angle = rs.uniform(random, -math.pi, math.pi)
-    state.x, state.y = rs.uniform(random, -1, 1), rs.uniform(random, -1, 1)
     state.dx, state.dy = 3 * math.cos(angle), 3 * math.sin(angle)
     state.luck = rs.uniform(random, -1, 1)
 
 
 def observe(state, inputs):
-    inputs[0], inputs[1] = state.x, state.y
-    inputs[2], inputs[3] = state.x + state.dx, state.y + state.dy
+    inputs[0], inputs[1], inputs[2], inputs[3] = state.dx, state.dy, 5 * state.vx, 5 * state.vy
 
 
 def step(state, outputs, random):
-    east, north = 0.3 * (outputs[0] - 0.5), 0.3 * (outputs[1] - 0.5)
-    state.dx -= east
-    state.dy -= north
-    state.x += east
-    state.y += north
+    east, north = 0.1 * (outputs[0] - 0.5), 0.1 * (outputs[1] - 0.5)
+    state.vx += east
+    state.vy += north
+    state.dx -= state.vx
+    state.dy -= state.vy
     state.effort += abs(east) + abs(north)
-    state.arrived = abs(state.dx) + abs(state.dy) < 0.2
+    state.arrived = abs(state.dx) + abs(state.dy) < 0.3 and abs(state.vx) + abs(state.vy) < 0.05
     return state.arrived > 0
 
 
 def reach_task():
-    """A point is paid only for arriving at a goal 3 away. It sees where it and the goal are."""
+    """A puck on ice is paid only for coming to rest at a goal, which may lie in any direction."""
     signals = {
         "dx": "how far east the goal is",
         "dy": "how far north the goal is",
-        "x": "how far east it is",
-        "effort": "the length of its path",
+        "vx": "its speed eastwards",
+        "effort": "how hard it has pushed in all",
         "luck": "a random number",
     }
-    fields = dict.fromkeys([*signals, "y", "arrived"], float)
+    fields = dict.fromkeys([*signals, "vy", "arrived"], float)
     return rs.WorldTask(
         rs.World(reset, observe, step, state=fields, max_steps=50),
         rs.NeatConfig(n_inputs=4, n_outputs=2, population=30),
         rewards={"arrived": 1.0},
         signals=signals,
         score="arrived",
-        episodes=6,
-        generations=15,
+        episodes=4,
+        generations=20,
     )
 
 

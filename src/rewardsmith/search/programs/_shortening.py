@@ -46,7 +46,9 @@ class Shortener:
         if not isinstance(tree, tuple):
             return tree
         operands = list(map(self._pruned, tree[1:]))
-        values = self._samples.values(tree := (tree[0], *operands))
+        is_square = tree[0] == "*" and operands[0] == operands[1]
+        tree = ("**", operands[0], 2.0) if is_square else (tree[0], *operands)
+        values = self._samples.values(tree)
         if values.min() == values.max():
             return rounded(float(values[0]))
         same = (each for each in operands if np.array_equal(self._samples.values(each), values))
