@@ -31,7 +31,7 @@ CHAPTERS = {
 # Members by which the package's own parts call each other. Any other needs a docstring.
 INTERNAL = {
     "": "to_native from_native shape answer options extremes for_task score_scale check_names "
-    "by_generation code guard_signs",
+    "by_generation code guard_signs fitted take_signals",
     "CommandTask": "restore keywords_in keywords declare needs_a_process on command shell_line "
     "job_line learn judge for_schedule split replay with_rewards spec record offer trial scale "
     "for_smoke sign needs_seed_check baseline begin check_copying",
@@ -39,6 +39,7 @@ INTERNAL = {
     "GymSB3": "check train",
     "GymTask": "learn judge train_in_env check_copying begin",
     "NeatConfig": "mutation with_mutation",
+    "Program": "tree evaluator check_signals period",
     "RayExecutor": "submit",
     "Report": "rerun",
     "LearnerError": "saying",
@@ -51,7 +52,7 @@ INTERNAL = {
     "Task": "learn judge check_copying begin keywords scale for_smoke on sign needs_seed_check "
     "for_schedule offer declare spec trial record baseline needs_a_process",
     "Trial": "signals reward_values failed situation follow branch record has_just_failed "
-    "earlier_dir",
+    "earlier_dir payer",
     "World": "number_field",
     "WorldTask": "on learn judge train_in_world check_copying begin",
 }

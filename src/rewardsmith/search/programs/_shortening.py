@@ -33,6 +33,8 @@ class Shortener:
     def _term(self, tree: Tree) -> tuple[Tree, float]:
         """Return the shortest known term of which a tree is a multiple, and that multiple."""
         tree = self._pruned(tree)
+        for operand in tree[1:] if isinstance(tree, tuple) else ():
+            self.term(operand)  # of which it may be a multiple
         values = self._samples.values(tree)
         if not (peak := float(values[np.abs(values).argmax()])):
             return ONE, 0.0

@@ -131,7 +131,7 @@ class GymTask(Task):
         if not isinstance(given, Mapping):
             raise ValueError(f"terms must map the rewards' names to terms, not {terms!r}")
         if setter is not None:
-            if given.keys() - self.signals.keys():
+            if terms is not None and not (given and given.keys() <= self.signals.keys()):
                 raise ValueError("give either terms or set_rewards, not both")
             if not callable(setter):
                 raise ValueError(f"set_rewards must be a function of env and rewards: {setter!r}")
