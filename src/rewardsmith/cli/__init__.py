@@ -9,7 +9,18 @@ from typing import Annotated
 
 import typer
 
-from . import _compare, _evolve, _export, _gridworld, _inspect, _level, _report, _study, _train
+from . import (
+    _compare,
+    _diagnose,
+    _evolve,
+    _export,
+    _gridworld,
+    _inspect,
+    _level,
+    _report,
+    _study,
+    _train,
+)
 from ._help import Command, Group
 
 app = typer.Typer(
@@ -21,6 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(_diagnose.diagnose)
 app.command()(_evolve.evolve)
 app.command()(_evolve.resume)
 app.command()(_study.ask)

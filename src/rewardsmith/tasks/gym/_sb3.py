@@ -1,11 +1,13 @@
 """Stable-Baselines3 as the learner. It is imported only when a training starts."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 from rewardsmith import _checks, _extras
 from rewardsmith.tasks import SettingSpec, Trial
 
+from ._saving import keep, save_model
 from ._shaped import Shaping
 from ._terms import Env
 
@@ -72,11 +74,12 @@ class GymSB3:
             if model.seed not in (None, trial.seed):  # as load() leaves it
                 model.set_random_seed(trial.seed)
             callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory, period)
-            learned = model.learn(trial.generations * self.steps, callback=callback)
+            model = model.learn(trial.generations * self.steps, callback=callback)
             if self.subprocesses and shaping.bonus and shaping.bonus.sample:
                 for bonus in envs.env_method("sampled_bonus"):
                     shaping.bonus.sample.merge(bonus.sample)
-            return learned
+            keep(trial, partial(save_model, model, shaping))
+            return model
 
 
 def _check_model(model: Any, envs: Any) -> None:

@@ -16,6 +16,7 @@ from ._terms import Env, Reader, Step, paid_for, snapshot
 
 TERMS_KEY = "rewardsmith_terms"  # in every step's info: its unweighted terms
 EPISODE_KEY = "rewardsmith_episode"  # in the last step's info: the Episode
+RENDER_MODE = "rgb_array"
 TOLERANCE = 1e-5  # of the terms' size; many environments pay in float32
 
 Setter: TypeAlias = Callable[[Env, dict[str, float]], object]
@@ -54,6 +55,7 @@ class Shaping:
     checked: bool
     max_steps: int
     vectorized: bool
+    renders: bool
     signals: Mapping[str, Reader] = field(default_factory=dict)
     bonus: Bonus | None = None
 
