@@ -96,7 +96,7 @@ def reach(budget=1000):
     search(reach_task(), budget, SEEDS)
 
 
-def car(budget=300):
+def car(budget=200):
     """Gymnasium's MountainCar, which pays -1 for every step until the car is up the hill."""
     terms = {
         "time": lambda step: 1.0,

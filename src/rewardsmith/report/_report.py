@@ -2,12 +2,14 @@
 
 import os
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from rewardsmith import _files
 from rewardsmith.runs import PAGE, Diagnosis, Result, Run, Survey
+from rewardsmith.schedules import Program
 
 from . import _effects, _tables
 from ._rerun import Rerun
@@ -35,6 +37,10 @@ class Report:
             self.is_finished = run.is_finished
             self.result = run.result() if run.conclusions else None
             self.stats, self.seconds = run.stats, run.seconds
+            self.exchanges = run.exchanges()
+            self.has_programs = bool(self.exchanges) or any(
+                isinstance(each.schedule, Program) for _, each in islice(run.candidates(), 1)
+            )
             survey = Survey(run)
             self.n_trainings = len(survey.briefs)
             self.is_sampled = self.n_trainings > _effects.MAX_TRAININGS
@@ -45,6 +51,8 @@ class Report:
     @cached_property
     def effects(self) -> list[_effects.Effect]:
         """What each reward does to the objective, by the search's model; the largest first."""
+        if self.has_programs:  # which all have the same rewards
+            return []
         held = self.result.changes if self.result else {}
         return _effects.effects_of(self.settings.task, self._sample, held)
 

@@ -60,7 +60,7 @@ def headline(result: Result | None) -> str:
     if result.settings.task.direction == "min":
         scores += ", where lower is better"
     answer = "edit" if result.controller.is_constant else "new schedule"
-    answer = "new term" if type(result.controller).__name__ == "Program" else answer
+    answer = "new term" if result.program else answer
     said = {
         "better": "beats",
         "usually better": "usually beats",

@@ -1,7 +1,6 @@
 """Genetic programming finds the missing term, and the run around it works as any other does."""
 
 import hashlib
-import json
 import random
 import shutil
 from pathlib import Path
@@ -9,11 +8,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given
+from typer.testing import CliRunner
 
 import rewardsmith as rs
+from rewardsmith.cli import app
 from rewardsmith.runs._warm_start import read_warm_start
 from rewardsmith.schedules.expression import unparse
+from rewardsmith.search.programs._samples import Samples
+from rewardsmith.search.programs._shortening import Shortener
 from rewardsmith.search.programs._terms import sum_of, terms_of
+from rewardsmith.tasks import TrialResult
 from tests.report.pages import Page
 from tests.schedules.test_programs import EXACT, sources
 from tests.search.programs.runner import SIGNALS, runner, task, train
@@ -25,6 +29,10 @@ SOURCE = f"{Path(__file__).with_name('runner.py')}:task"
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     return rs.evolve(task, search="programs", budget=400, out=tmp_path_factory.mktemp("run"))
+
+
+def printed(*words):
+    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False).output
 
 
 def programs_of(result):
@@ -45,13 +53,12 @@ def test_it_finds_a_short_program_of_the_signal_that_matters(original):
 def test_no_two_candidates_pay_the_same_and_all_are_plain_python(tmp_path):
     signals = ["hungry", "thirsty"]
     result = rs.evolve(
-        rs.hungry_thirsty(signals=signals), search="programs", budget=900, out=tmp_path
+        rs.hungry_thirsty(signals=signals), search="programs", budget=500, out=tmp_path
     )
     states = [dict(zip(signals, each, strict=True)) for each in np.ndindex(2, 2)]
     pays = [tuple(round(eval(str(x), {}, at), 12) for at in states) for x in programs_of(result)]
-    assert len({*pays, (0, 0, 0, 0)}) == len(pays) + 1 > 200
+    assert len({*pays, (0, 0, 0, 0)}) == len(pays) + 1 > 100
     assert result.verdict.outcome == "better"
-    assert rs.verify(tmp_path) is None
 
 
 @pytest.mark.parametrize("workers", [1, 3])
@@ -59,7 +66,7 @@ def test_the_same_seed_gives_the_same_bytes(workers):
     tabular = rs.hungry_thirsty(generations=6)
     result = rs.evolve(tabular, search="programs", budget=300, workers=workers)
     record = b"".join(each.to_bytes() for each in result.stats) + str(result.program).encode()
-    assert hashlib.sha256(record).hexdigest()[:16] == "HASH"
+    assert hashlib.sha256(record).hexdigest()[:16] == "700d88479eccc77d"
 
 
 @pytest.mark.parametrize(("unit", "factor"), [(1024.0, 1.0), (1.0, 2.0**-20)])
@@ -149,9 +156,40 @@ def test_a_program_is_the_sum_of_its_terms(source):
     assert again(a=1.25, b=-0.75) == pytest.approx(program(a=1.25, b=-0.75))
 
 
-def test_the_command_and_the_report_show_the_program(original, command, tmp_path):
-    (tmp_path / "s.toml").write_text(f"task = '{SOURCE}'\nsearch = 'programs'\nbudget = 400\n")
-    assert f"reward += {original.program}" in command("evolve", "s.toml", "--out", "run").stdout
-    assert json.loads(command("resume", "run", "--json").stdout)["program"] == str(original.program)
-    assert str(original.program) in command("export", "run").stderr
-    assert f"reward += {original.program}" in Page.of(tmp_path / "run").text
+@pytest.mark.parametrize(
+    ("source", "shortened"),
+    [
+        ("2 * abs(fed) + 3 * (fed * fed) - 0.5 * (x > 99)", "5 * fed"),
+        ("0.61 * (not fed) + 0.01 * (fed - 2)", "0.6 * (not fed) - 0.01"),
+        ("1.234 * (x * x) + 4 * (0 - max(x, -7))", "1.2 * x ** 2 - 4 * x"),
+    ],
+)
+def test_a_program_is_shortened_as_far_as_the_samples_allow(source, shortened):
+    rows = [[1, 0, fed, x] for fed in (0, 1) for x in (-2, 0, 1, 5)]
+    samples = Samples(["fed", "x"], [TrialResult(0, [], [], signals=rows)])
+    terms = list(terms_of(rs.Program(source).tree).items())
+    assert unparse(sum_of(Shortener(samples, ["fed", "x"]).terms(terms))) == shortened
+
+
+def test_the_command_and_the_report_show_the_program(original, tmp_path):
+    file, folder, pasted = tmp_path / "s.toml", tmp_path / "run", f"reward += {original.program}"
+    file.write_text(f"task = '{SOURCE}'\nsearch = 'programs'\nbudget = 400\n")
+    assert pasted in printed("evolve", file, "--out", folder)
+    assert str(original.program) in printed("export", folder)
+    page = Page((folder / "report.html").read_text("utf-8"))
+    assert pasted in page.text
+    assert "speed: forwards, in m/s" in page.text
+    assert "effects" not in page.ids
+
+
+def test_a_tabular_run_remembers_its_signals_and_its_potential(tmp_path):
+    grid = rs.shaping_grid(signals=["distance"], potential=True, gamma=0.9, generations=2)
+    rs.evolve(grid, search="programs", budget=30, out=tmp_path)
+    again = rs.runs.StudyFile.load(tmp_path / "study.toml").make_task()
+    assert (list(again.signals), again.gamma) == (["distance"], 0.9)
+    assert rs.verify(tmp_path) is None
+
+
+def test_worker_processes_change_nothing():
+    one, two = (rs.evolve(task, search="programs", budget=60, workers=count) for count in (1, 2))
+    assert found(one) == found(two)

@@ -15,7 +15,7 @@ from rewardsmith.search.programs._prompts import program_in
 from tests.report.pages import HOSTILE, Page
 from tests.search.programs.runner import task
 from tests.search.programs.servers import GRAMMAR, completion, scripted, smol
-from tests.search.programs.test_genetic import SOURCE, programs_of
+from tests.search.programs.test_genetic import SOURCE, printed, programs_of
 from tests.search.test_contract import found
 
 GOAL = "Move as fast as possible."
@@ -109,6 +109,7 @@ def test_too_few_usable_replies_stop_the_run_and_say_so(tmp_path):
     assert len(exchanges(tmp_path)) == len(server.requests) == 11
     with rs.Run(tmp_path) as run:
         assert {each.phase for _, each in run.trainings()} == {"pilot"}
+    assert "Reply 11. Not used: it pays the same as speed" in Page.of(tmp_path).text
 
 
 def test_a_model_that_runs_out_of_ideas_is_left_alone_and_its_text_stays_text(tmp_path):
@@ -207,13 +208,14 @@ def test_nothing_is_sent_or_written_without_a_model_a_url_and_a_goal(tmp_path, m
     assert not list(tmp_path.iterdir())
 
 
-def test_a_dry_run_shows_what_a_study_file_then_sends(command, tmp_path):
+def test_a_dry_run_shows_what_a_study_file_then_sends(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with scripted(sensible) as server:
         keys = {"task": SOURCE, "search": "llm", "model": "small", "goal": GOAL, "budget": 60}
         (tmp_path / "s.toml").write_text("\n".join(f"{key} = {x!r}" for key, x in keys.items()))
-        shown = command("evolve", "s.toml", "--model-url", server.url, "--dry-run").stdout
+        shown = printed("evolve", "s.toml", "--model-url", server.url, "--dry-run")
         assert not server.requests
-        command("evolve", "s.toml", "--model-url", server.url, "--out", "run")
+        printed("evolve", "s.toml", "--model-url", server.url, "--out", "run")
     assert len(server.requests) <= int(re.search(r"at most (\d+) requests", shown)[1])
     for message in server.requests[0]["messages"]:
         for line in message["content"].splitlines():

@@ -1,6 +1,7 @@
 """Writing a program more briefly, so that it pays the same on every sampled step."""
 
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ._samples import Samples, digest
 from ._terms import ONE, Terms, rounded
 
 REMEMBERED = 20_000
+TOLERANCE = 1e-9
 
 
 class Shortener:
@@ -28,7 +30,21 @@ class Shortener:
         for tree, coefficient in given:
             term, factor = self.term(tree)
             terms[term] = terms.get(term, 0.0) + factor * coefficient
+        self._gather_shifted(terms)
         return {term: rounded(coefficient) for term, coefficient in terms.items() if coefficient}
+
+    def _gather_shifted(self, terms: Terms) -> None:
+        """Fold a term into a larger one that it follows in a line, as ``not x`` does ``x``."""
+        courses = {term: self._samples.values(term) for term in terms if term != ONE}
+        by_size = sorted(courses, key=lambda term: -abs(terms[term]) * np.ptp(courses[term]))
+        for larger, smaller in combinations(by_size, 2):
+            x, y = courses[larger], courses[smaller]
+            if larger in terms and smaller in terms and np.ptp(x):
+                slope = float((y[x.argmax()] - y[x.argmin()]) / np.ptp(x))
+                if np.ptp(offsets := y - slope * x) <= TOLERANCE * np.ptp(y):
+                    coefficient = terms.pop(smaller)
+                    terms[larger] += slope * coefficient
+                    terms[ONE] = terms.get(ONE, 0.0) + float(offsets[0]) * coefficient
 
     def _term(self, tree: Tree) -> tuple[Tree, float]:
         """Return the shortest known term of which a tree is a multiple, and that multiple."""
