@@ -12,12 +12,16 @@ import timeit
 from pathlib import Path
 from statistics import fmean
 
+import numba
+import numpy as np
+
 import rewardsmith as rs
 from tests.search.programs import runner, servers
 from tests.trainings import train_on_seeds
 
 SEEDS = range(1, 11)
 FRESH_SEEDS = range(10**6, 10**6 + 600)
+CELLS = 20  # of the car's position, and of its velocity
 
 
 def search(task, budget, seeds):
@@ -96,25 +100,49 @@ def reach(budget=1000):
     search(reach_task(), budget, SEEDS)
 
 
-def car(budget=200):
-    """Gymnasium's MountainCar, which pays -1 for every step until the car is up the hill."""
-    terms = {
-        "time": lambda step: 1.0,
-        "position": lambda step: step.next_observation[0],
-        "velocity": lambda step: step.next_observation[1],
-        "push": lambda step: step.action - 1,
-        "static": lambda step: float(step.next_observation[0]) * 1e5 % 1,
+@numba.njit
+def drive(q, rewards, rng):
+    """Learn MountainCar for 50 episodes of up to 200 steps, and return how many reach the top."""
+    n_arrived = 0
+    for _ in range(50):
+        x, v = rng.uniform(-0.6, -0.4), 0.0
+        here = int((x + 1.2) / 1.8 * CELLS), CELLS // 2
+        for _ in range(200):
+            push = rng.integers(0, 3) if rng.random() < 0.05 else q[here].argmax()
+            v = min(max(v + 0.001 * (push - 1) - 0.0025 * math.cos(3 * x), -0.07), 0.0699)
+            x = max(x + v, -1.2)
+            v *= x > -1.2
+            there = int((x + 1.2) / 1.8 * CELLS), int((v + 0.07) / 0.14 * CELLS)
+            ahead = 0.99 * q[there].max() * (x < 0.5)
+            q[here][push] += 0.2 * (rewards[there][push] + ahead - q[here][push])
+            here = there
+            if x >= 0.5:
+                n_arrived += 1
+                break
+    return n_arrived
+
+
+def car_task():
+    """MountainCar's equations and its -1 a step, for Q-learning on a grid."""
+    row, column, push = np.indices((CELLS, CELLS, 3))
+    signals = {
+        "position": (row + 0.5) / CELLS * 1.8 - 1.2,
+        "velocity": (column + 0.5) / CELLS * 0.14 - 0.07,
+        "push": push - 1,
+        "static": np.random.default_rng(0).random(push.shape),
+        "stripe": row % 2,
     }
-    task = rs.GymTask(
-        "MountainCar-v0",
-        rewards={"time": -1.0},
-        signals=dict.fromkeys(list(terms)[1:], ""),
-        terms=terms,
-        score=lambda step: step.reward,
-        learner=rs.GymNeat(population=16, score_episodes=2),
-        generations=10,
-    )
-    search(task, budget, SEEDS[:3])
+
+    def train(trial):
+        q, rng = np.zeros(push.shape), np.random.default_rng(trial.seed)
+        for _ in range(trial.generations):
+            trial.report(drive(q, trial.rewards["time"] + trial.bonus(**signals), rng) / 50)
+
+    return rs.Task(train, rewards={"time": -1}, signals=dict.fromkeys(signals, ""), generations=6)
+
+
+def car(budget=1000):
+    search(car_task(), budget, SEEDS)
 
 
 def nothing(budget=200, n_runs=300):

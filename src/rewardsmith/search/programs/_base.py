@@ -26,7 +26,7 @@ TRAININGS_A_PILOT = 60
 VALIDATED_BUDGET = 72  # a smaller one buys too few seeds to tell finalists apart
 KEPT_SHARE = 6  # one in so many of a race's entrants leads the race before
 PRICE_OF_A_NODE = 0.004  # as a share of the best margin
-NEARLY_AS_GOOD = 0.9  # of the best margin, which lets a shorter program into the validation
+SLACK = 0.1  # of the best margin, by which another finalist may fall short
 MIN_GUARD_SEEDS = 3
 SHORTENING_RACES = 2  # the last so many also try the leaders without some of their terms
 
@@ -54,6 +54,7 @@ class ProgramSearch(Search):
         self.ranking: list[Ranked] = []  # of the last race
         self.baselines: Sequence[TrialResult] = ()
         self._entered = [(BASELINE, NO_BONUS)]
+        self._has_gained = False  # in any race, since the baseline has its lucky seeds too
         self._n_to_come = 0  # meta-generations of this stage
         self.take_samples(pilot.results)
         if not self.samples:
@@ -113,6 +114,7 @@ class ProgramSearch(Search):
         }
         race = yield from run_race(self.context, entrants | sampled, plan.rounds, seeds, incumbent)
         self.ranking = self._ranked(race, entrants)
+        self._has_gained |= self.ranking[0].margin > 0
         self.baselines = race.overall.results[BASELINE]
         self.learn()
         return race._replace(entrants=entrants)
@@ -121,10 +123,11 @@ class ProgramSearch(Search):
         """The best, the shortest that did nearly as well, the incumbent, and other such leaders."""
         assert self.incumbent is not None
         best, (held, schedule, *_, margin, _) = self.ranking[0], self.incumbent
-        if max(best.margin, margin) <= 0:
+        if not self._has_gained:
             yield Finalist(BASELINE, self.task.baseline)
             return
-        close = [x for x in self.ranking[1:] if x.margin >= NEARLY_AS_GOOD * best.margin]
+        least = best.margin - SLACK * abs(best.margin)
+        close = [x for x in self.ranking[1:] if x.margin >= least]
         close = [x for x in close if len(x.results) == len(best.results)]
         shortest = min([best, *close], key=lambda each: each.program.size)
         incumbent = Ranked(held, cast(Program, schedule), margin, ())
@@ -143,7 +146,9 @@ class ProgramSearch(Search):
 
     def _shorter(self) -> Iterator[Tree]:
         for leader in self.ranking[:2]:
-            trees = map(sum_of, ablations(terms_of(leader.program.tree)))
+            terms = terms_of(leader.program.tree)
+            peaks = {term: abs(each) * self.samples.peak(term) for term, each in terms.items()}
+            trees = map(sum_of, ablations(terms, sorted(terms, key=peaks.__getitem__)[::-1]))
             yield from (tree for tree in trees if self.twin_of(tree) != NO_BONUS)
 
     def _ranked(self, race: Race, programs: dict[int, Program]) -> list[Ranked]:

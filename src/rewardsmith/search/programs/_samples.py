@@ -39,6 +39,9 @@ class Samples:
     def values(self, tree: Tree) -> Matrix:
         return Evaluator(tree, self._signals).of_rows(self._rows)
 
+    def peak(self, tree: Tree) -> float:
+        return float(np.abs(self.values(tree)).max())
+
     def summary(self, values: Matrix) -> Summary:
         total = math.fsum((values * self._counts).tolist())
         mean = total / (math.fsum(self._counts.tolist()) or 1)

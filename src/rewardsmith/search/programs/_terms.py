@@ -56,9 +56,9 @@ def _times(coefficient: float, term: Tree) -> Tree:
     return "*", coefficient, term
 
 
-def ablations(terms: Terms) -> Iterator[Terms]:
-    """Yield the sum without each of its terms, and then each term by itself."""
-    for left_out in terms if len(terms) > 1 else ():
-        yield {term: coefficient for term, coefficient in terms.items() if term != left_out}
-    for term in terms if len(terms) > 2 else ():
-        yield {term: terms[term]}
+def ablations(terms: Terms, largest_first: list[Tree]) -> Iterator[Terms]:
+    """Yield the sum of only its few largest terms, and then the sum without each other one."""
+    few = [largest_first[:count] for count in range(1, len(terms))]
+    others = [[x for x in largest_first if x != left_out] for left_out in largest_first[:-1]]
+    for kept in few + others:
+        yield {term: coefficient for term, coefficient in terms.items() if term in kept}

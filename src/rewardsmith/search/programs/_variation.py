@@ -43,6 +43,9 @@ class Variation:
         varied = [name for name in task.signals if np.ptp(samples.values(name))]
         self._signals = varied or list(task.signals)
         self._shortener = Shortener(samples, self._signals)
+        plain: list[Tree] = [ONE, *self._signals, *(("abs", each) for each in self._signals)]
+        self._plain = dict.fromkeys(self._shortener.term(each)[0] for each in plain)
+        self.n_plain_openings = 2 * len(self._plain)
 
         usual = samples.summary(np.abs(samples.usual))
         weights = [abs(x.value) for x in task.rewards.values() if not x.is_setting]
@@ -52,9 +55,7 @@ class Variation:
 
     def openings(self) -> Iterator[Terms]:
         """Yield single terms for ever: each signal and its size both ways, and then any."""
-        plain: list[Tree] = [ONE, *self._signals, *(("abs", each) for each in self._signals)]
-        distinct = dict.fromkeys(self._shortener.term(each)[0] for each in plain)
-        shuffled = sorted(distinct, key=lambda _: next(self._shares))
+        shuffled = sorted(self._plain, key=lambda _: next(self._shares))
         for tree in chain(shuffled, (self._term() for _ in count())):
             term, coefficient = self._sized(tree)
             yield self._tidied([(term, coefficient)])
@@ -105,7 +106,7 @@ class Variation:
         term, coefficient = chosen = self._pick(draft)
         old = self._pick(list(walk(term)))
         new = donor or self._pick([self._feature(), self._joined(old, self._feature())])
-        changed = self._scaled(_replaced(term, old, new), coefficient * self._peak(term))
+        changed = self._scaled(_replaced(term, old, new), coefficient * self._samples.peak(term))
         return [changed if each == chosen else each for each in draft]
 
     def _crossed(self, draft: Draft, other: Draft) -> Draft:
@@ -165,11 +166,8 @@ class Variation:
         peak = low * core.exact_exp2(octaves * next(self._shares)) * self._usual_peak
         return self._scaled(tree, self._pick([peak, -peak]))
 
-    def _peak(self, tree: Tree) -> float:
-        return float(np.abs(self._samples.values(tree)).max())
-
     def _scaled(self, tree: Tree, size: float) -> tuple[Tree, float]:
-        return tree, size / (self._peak(tree) or 1.0)
+        return tree, size / (self._samples.peak(tree) or 1.0)
 
     def _tidied(self, draft: Draft) -> Terms:
         """Return the sum shortened; with no terms if it is too long."""
