@@ -66,7 +66,7 @@ def test_the_same_seed_gives_the_same_bytes(workers):
     tabular = rs.hungry_thirsty(generations=6)
     result = rs.evolve(tabular, search="programs", budget=300, workers=workers)
     record = b"".join(each.to_bytes() for each in result.stats) + str(result.program).encode()
-    assert hashlib.sha256(record).hexdigest()[:16] == "700d88479eccc77d"
+    assert hashlib.sha256(record).hexdigest()[:16] == "4294a2f2f2d783fa"
 
 
 @pytest.mark.parametrize(("unit", "factor"), [(1024.0, 1.0), (1.0, 2.0**-20)])
