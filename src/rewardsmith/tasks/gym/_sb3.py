@@ -75,6 +75,9 @@ class GymSB3:
                 model.set_random_seed(trial.seed)
             callback = ScheduleCallback(trial, shaping, envs, self.steps, self.memory, period)
             model = model.learn(trial.generations * self.steps, callback=callback)
+            if self.subprocesses and shaping.bonus and shaping.bonus.sample:
+                for bonus in envs.env_method("sampled_bonus"):
+                    shaping.bonus.sample.merge(bonus.sample)
             keep(trial, partial(save_model, model, shaping))
             return model
 
