@@ -21,7 +21,6 @@ STYLES = {
     "rewardsmith, without": ("#56b4e9", "-o"),
     "Optuna's TPE": ("#d55e00", "--s"),
     "Optuna's GPSampler": ("#e69f00", "--s"),
-    "random search": ("#777777", ":^"),
 }
 VARIANTS = {
     "with terms": Setup(30),
@@ -74,7 +73,7 @@ def curves(tasks):
         {budget: our_shares(Setup(budget, terms), tasks) for budget in ours.BUDGETS}
         for terms in ("all", "none")
     ]
-    others = [peer_curve(peer, tasks) for peer in ("TPE", "GP", "random")]
+    others = [peer_curve(peer, tasks) for peer in peers.SAMPLERS]
     return dict(zip(STYLES, own + others, strict=True))
 
 
@@ -87,7 +86,7 @@ def gain_rows():
 def task_rows():
     yield "at 30 trainings", *HELD_OUT
     by_task = [curves([task]) for task in HELD_OUT]
-    for name in list(STYLES)[:4]:
+    for name in STYLES:
         yield name, *(cell(each[name][30]) for each in by_task)
 
 
@@ -114,7 +113,7 @@ def draw():
     axes = figure.subplots(subplot_kw={"xscale": "log", "xlabel": "trainings"})
     for place, (name, curve) in enumerate(curves(HELD_OUT).items()):
         means, reaches = zip(*map(interval, curve.values()), strict=True)
-        apart = [budget * 1.015 ** (place - 2) for budget in curve]  # so that the bars show
+        apart = [budget * 1.015 ** (place - 1.5) for budget in curve]  # so that the bars show
         colour, style = STYLES[name]
         axes.errorbar(apart, means, reaches, fmt=style, color=colour, markersize=4, label=name)
     axes.set_ylabel("share of the best known gain")

@@ -18,7 +18,7 @@ import msgspec
 import numpy as np
 import optuna
 from optuna.distributions import FloatDistribution
-from optuna.samplers import GPSampler, RandomSampler, TPESampler
+from optuna.samplers import GPSampler, TPESampler
 from scipy import stats
 
 import rewardsmith as rs
@@ -27,9 +27,9 @@ from . import FIRST_FRESH_SEED, HELD_OUT, PROBLEMS, TUNING, Problem
 
 ROWS = Path(__file__).with_name("peers.jsonl")
 BUDGETS = (10, 20, 30, 60, 120)
-SAMPLERS = {"TPE": TPESampler, "random": RandomSampler, "GP": GPSampler}
-SEEDS_A_TRIAL = {"TPE": (1, 2, 3), "random": (1,), "GP": (1, 2, 3)}
-N_REPEATS, N_GP_REPEATS_FOR_TUNING = 48, 16
+SAMPLERS = {"TPE": TPESampler, "GP": GPSampler}
+SEEDS_A_TRIAL = {"TPE": (1, 2, 3), "GP": (1, 2, 3)}
+N_REPEATS = 48
 
 
 class Row(msgspec.Struct, array_like=True, omit_defaults=True):
@@ -87,7 +87,7 @@ def measure(task: str, peer: str, n_seeds: int, repeat: int) -> Row:
 def studies(peers: list[str]) -> Iterator[tuple[str, str, int, int]]:
     """Yield what is to be measured, repeat by repeat so that a part of it is balanced."""
     for peer, repeat, task in product(peers, range(N_REPEATS), PROBLEMS):
-        if peer != "GP" or task in HELD_OUT or repeat < N_GP_REPEATS_FOR_TUNING:
+        if peer != "GP" or task in HELD_OUT:  # it takes seconds a study
             yield from ((task, peer, n_seeds, repeat) for n_seeds in SEEDS_A_TRIAL[peer])
 
 

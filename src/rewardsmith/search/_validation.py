@@ -16,8 +16,9 @@ from ._context import Results, Step, by_candidate
 from ._plan import Plan
 
 # A more complex finalist must lead by so many standard errors, and bring this share of the gain.
-CLEAR_LEAD = 1.65  # on the validation seeds alone
-SUPPORTED_LEAD = 1.0  # together with the surrogate's estimate
+CLEAR_LEAD = 1.65
+SCHEDULE_LEAD = 2.25  # over constants, which have up to four such rivals
+SUPPORTED_LEAD = 1.0  # if the surrogate sees as much by itself, and the two are taken together
 WORTHWHILE = 0.1
 
 
@@ -67,16 +68,18 @@ def _beats(task: BaseTask, rival: Finalist, best: Finalist, done: Results) -> bo
         return False
     lead = fmean(pairs.margins)
     error = stdev(pairs.margins) / math.sqrt(len(pairs)) if len(pairs) > 2 else math.inf
-    needed = CLEAR_LEAD * error
+    adds_time = best.schedule.is_constant and not rival.schedule.is_constant
+    needed = (SCHEDULE_LEAD if adds_time else CLEAR_LEAD) * error
     if best.candidate == BASELINE:  # the test has more seeds, so it settles whatever is in doubt
         return lead > -needed
     if rival.complexity == best.complexity:
         return lead > 0
-    if lead <= needed and rival.lead and best.complexity <= 0 and error:
-        ratio = rival.lead.error / error  # the two estimates are weighted by their precisions
+    expected = rival.lead if adds_time and lead <= needed and error else None
+    if expected and expected.mean > SUPPORTED_LEAD * expected.error:
+        ratio = expected.error / error  # the two estimates are weighted by their precisions
         weight = 1 / (1 + ratio * ratio)
-        lead += weight * (rival.lead.mean - lead)
-        needed = SUPPORTED_LEAD * rival.lead.error * math.sqrt(weight)
+        lead += weight * (expected.mean - lead)
+        needed = SUPPORTED_LEAD * expected.error * math.sqrt(weight)
     return lead > max(needed, WORTHWHILE * (best.gain + lead))
 
 
