@@ -18,7 +18,9 @@ from tests.fuzz.outcomes import unshrunk, works_or_is_refused
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
     task = rs.skyline(horizon=2, period=1, population=4)
-    return rs.evolve(task, budget=20, search="neat", workers=1, out=tmp_path_factory.mktemp("sound"))
+    return rs.evolve(
+        task, budget=20, search="neat", workers=1, out=tmp_path_factory.mktemp("sound")
+    )
 
 
 @pytest.fixture(scope="module")

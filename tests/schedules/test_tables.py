@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 import rewardsmith as rs
 from rewardsmith.schedules import load_schedule
+from rewardsmith.search._base import Finalist
+from rewardsmith.search._neat import NeatSearch
 from tests.controllers import controller_for
 
 REWARDS = {"speed": 1.0, "energy": -0.1}
@@ -44,10 +46,14 @@ def test_a_saved_controller_steers_a_plain_loop_as_it_did_a_trial_and_beyond(tmp
         controller.start({"speed": 1, "tilt": 0})
 
 
-def test_the_export_is_the_mean_over_validation_and_compare_tests_it(command, tmp_path):
+def test_the_export_is_the_mean_over_validation_and_compare_tests_it(
+    command, tmp_path, monkeypatch
+):
     log = {}
-    task = recording_task(log, effect=0)  # the finalists tie, and the first reacts to its scores
-    result = rs.evolve(task, budget=100, out=tmp_path / "run")
+    task = recording_task(log, effect=0)
+    reacting = controller_for(task, weights=[(1, 0, 1.0)])
+    monkeypatch.setattr(NeatSearch, "finalists", lambda own: [Finalist(*own.propose(reacting))])
+    result = rs.evolve(task, budget=100, search="neat", out=tmp_path / "run")
     with rs.Run(tmp_path / "run") as run:
         chosen = "validation", run.conclusions[-1].candidate
         numbers = [at for at, x in run.trainings() if (x.phase, x.candidate) == chosen]
@@ -64,7 +70,7 @@ def test_the_export_is_the_mean_over_validation_and_compare_tests_it(command, tm
     assert "verdict does not cover" in exported["note"]
     assert "never overwritten" in command("export", "run", "--out", "table.json", status=2).stderr
 
-    assert result.table == rs.evolve(task, budget=100).table
+    assert result.table == rs.evolve(task, budget=100, search="neat").table
     rs.compare(task, load_schedule(tmp_path / "table.json"), seeds=2)
     first_pair = ([each["speed"] for each in log[f"test-00000{at}"]] for at in (0, 1))
     assert pytest.approx(expected) in first_pair

@@ -12,8 +12,10 @@ from tests.synthetic import drifting, reshuffled, synthetic
 @settings(max_examples=150)
 @given(st.integers(20, 3000) | st.integers(20, 10**8), st.integers(20, 3000))
 def test_a_plan_fits_its_budget_and_wastes_little(search, task, budget, extension):
+    if search.finds_programs and not task.signals:
+        task = rs.Task(lambda trial: None, rewards={"a": 1}, signals={"x": "any"}, generations=5)
     plan = search.plan(task, budget)
-    assert 0.96 * budget - 6 < plan.trainings <= budget
+    assert 0.94 * budget - 6 < plan.trainings <= budget  # less than one race is left over
     assert plan.meta_gens >= 1
     assert (plan.test_seeds >= 40) == (budget >= 200)
     assert search.plan(task, extension, plan).trainings <= extension

@@ -141,7 +141,7 @@ def test_a_life_learns_by_its_own_rates_whatever_its_neighbours_have(monkeypatch
     for agent, each in zip(agents, rates, strict=True):
         steady = {"min_epsilon": each["epsilon"], "max_epsilon": each["epsilon"]}
         learning = dataclasses.replace(_hungry_thirsty.LEARNING, **each, **steady)
-        monkeypatch.setattr(_hungry_thirsty, "LEARNING", learning)
+        monkeypatch.setattr(type(task), "learning", learning)
         assert np.array_equal(agent.q, rs.train(rs.hungry_thirsty(generations=2), seed=5).q)
 
 

@@ -103,7 +103,8 @@ class Search(ABC):
         if pilots is None:
             pilots = 0 if earlier else n_pilots(task, left, cls.reads_scores)
         search = cls.plan_search(task, left, pilots, earlier, width)
-        spare = max(left - search.trainings, 0) // 2 if test.test_seeds >= MIN_SEEDS else 0
+        takes_spare = test.test_seeds >= MIN_SEEDS or (cls.finds_programs and not search.finalists)
+        spare = max(left - search.trainings, 0) // 2 * takes_spare
         return structs.replace(
             search,
             search=cls.name,
