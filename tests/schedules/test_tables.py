@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rewardsmith as rs
-from rewardsmith.schedules import load_schedule
+from rewardsmith.schedules import Scale, load_schedule
 from rewardsmith.search._base import Finalist
 from rewardsmith.search._neat import NeatSearch
 from tests.controllers import controller_for
@@ -51,7 +51,7 @@ def test_the_export_is_the_mean_over_validation_and_compare_tests_it(
 ):
     log = {}
     task = recording_task(log, effect=0)
-    reacting = controller_for(task, weights=[(1, 0, 1.0)])
+    reacting = controller_for(task, weights=[(1, 0, 1.0)], scale=Scale(0, 20))
     monkeypatch.setattr(NeatSearch, "finalists", lambda own: [Finalist(*own.propose(reacting))])
     result = rs.evolve(task, budget=100, search="neat", out=tmp_path / "run")
     with rs.Run(tmp_path / "run") as run:
