@@ -2,7 +2,7 @@
 
     python -m bench.studies.repair [FOLDER]
 
-Each of the seeds 1 to 10 runs the quick preset. What an edit to 25 gains is measured once, on seeds
+Ten seeds each run the quick preset. What an edit to 25 gains is measured once, on seeds
 of its own. With a folder, the runs are kept there.
 """
 
@@ -15,7 +15,7 @@ import rewardsmith as rs
 if __name__ == "__main__":
     task = rs.skyline(rewards={"death_penalty": 100})
     verdicts = []
-    for seed in (7, 1, 2, 3, 4, 5, 6, 8, 9, 10):
+    for seed in range(1000, 1010):  # the search was developed on lower ones
         out = Path(sys.argv[1], f"repair-{seed}") if sys.argv[1:] else None
         result = rs.evolve(task, seed=seed, out=out)
         verdicts.append(verdict := result.verdict)

@@ -1,9 +1,10 @@
 """How often whole runs recommend their answer, on learners whose true margin is known.
 
-python -m bench.studies.verdicts
+python -m bench.studies.verdicts [BUDGET...]
 """
 
 import math
+import sys
 
 import rewardsmith as rs
 from rewardsmith.evidence import ALPHA, share_interval
@@ -55,8 +56,8 @@ def is_recommended(score, budget, seed):
 
 
 if __name__ == "__main__":
-    for budget, scores in CASES.items():
-        for score in scores:
+    for budget in map(int, sys.argv[1:] or CASES):
+        for score in CASES[budget]:
             seeds = range(FIRST_SEED, FIRST_SEED + N_RUNS[budget])
             count = sum(is_recommended(score, budget, seed) for seed in seeds)
             share = share_interval(count, len(seeds), ALPHA)
