@@ -8,7 +8,7 @@ answer, recommended or not. Each repeat is scored on another eighth of the task'
 
 import argparse
 import tempfile
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ import rewardsmith as rs
 from . import HELD_OUT, PROBLEMS, Problem
 
 ROWS = Path(__file__).with_name("ours.jsonl")
-N_REPEATS = 48
+N_REPEATS, N_VARIANT_REPEATS = 48, 24
 FIRST_SEED = 1000  # the search was developed on lower ones
 
 
@@ -33,13 +33,12 @@ class Setup(NamedTuple):
     is_warm: bool = False  # whether a run of the same budget came before it
 
 
-BUDGETS = (20, 30, 60, 120)
-SETUPS = [
-    *(Setup(budget, terms) for budget in (30, 20, 60) for terms in ("all", "none")),
+BUDGETS = (20, 30, 60)
+MAIN = [Setup(budget, terms) for budget in (30, 20, 60) for terms in ("all", "none")]
+VARIANTS = [
     *(Setup(30, width=width) for width in (4, 8)),
     *(Setup(30, terms) for terms in ("half", "shuffled")),
     Setup(30, is_warm=True),
-    *(Setup(120, terms) for terms in ("all", "none")),
 ]
 
 
@@ -87,7 +86,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=list(HELD_OUT), help=", ".join(PROBLEMS))
     done = {(row.task, row.setup, row.repeat) for row in read()}
-    for setup, repeat, name in product(SETUPS, range(N_REPEATS), parser.parse_args().tasks):
+    work = chain(product(MAIN, range(N_REPEATS)), product(VARIANTS, range(N_VARIANT_REPEATS)))
+    for (setup, repeat), name in product(work, parser.parse_args().tasks):
         if (name, setup, repeat) not in done:
             line = msgspec.json.encode(measure(name, setup, repeat))
             with ROWS.open("ab") as file:

@@ -79,7 +79,8 @@ def answers(problem: Problem, peer: str, n_seeds: int, repeat: int) -> Iterator[
 def measure(task: str, peer: str, n_seeds: int, repeat: int) -> Row:
     problem = PROBLEMS[task]
     found = list(answers(problem, peer, n_seeds, repeat))
-    shares = [round(problem.share(weights), 3) for weights in found]
+    eighth = repeat % 8 if peer == "GP" else None  # as for ours, to pay for its slow studies
+    shares = [round(problem.share(weights, eighth), 3) for weights in found]
     record = found[np.argmax(shares)].tolist() if max(shares) > 1 else None
     return Row(task, peer, n_seeds, repeat, shares, problem.best_gain, record)
 

@@ -47,7 +47,7 @@ CASES = {
         rs.hungry_thirsty(),
         240,
         WITH_HALVING
-        | {"auto": 48, "constants": 16, "pbt": 16}
+        | {"constants": 16, "pbt": 16}
         | {"TPE, 4 seeds": 48, "TPE, 1 seed": 16, "TPE, 12 seeds": 16}
         | {"TPE, 12 seeds, no run-off": 8, "TPE, 24 seeds, Wilcoxon": 8},
     ),

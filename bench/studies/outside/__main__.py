@@ -34,6 +34,8 @@ def row(name, result):
         for each, value in result.constants.items()
         if value != rewards[each].value
     ]
+    if not verdict.seeds:
+        return [name, "no change found", "", "", "", "", str(result.trainings), "none"]
     margin, low, high = (number(x, "+") for x in (verdict.margin, verdict.low, verdict.high))
     return [
         name,
@@ -59,9 +61,11 @@ def main():
     parser.add_argument("--workers", type=int, default=1)
     given = parser.parse_args()
     os.environ["PATH"] = f"{given.python.absolute().parent}{os.pathsep}{os.environ['PATH']}"
-    text = table([row(x, run(x, given.folder / x, given.workers)) for x in STUDIES])
-    (HERE / "results.md").write_text(text, encoding="utf-8")
-    print(text, end="")
+    rows = []
+    for name in STUDIES:
+        rows.append(row(name, run(name, given.folder / name, given.workers)))
+        (HERE / "results.md").write_text(table(rows), encoding="utf-8")
+    print(table(rows), end="")
 
 
 if __name__ == "__main__":
