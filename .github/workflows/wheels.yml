@@ -24,7 +24,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - run: python -m pip install "cibuildwheel==4.4.*"
       - name: Build and test, as pyproject.toml says
         run: python -m cibuildwheel --output-dir dist

@@ -107,7 +107,7 @@ def table(tasks: list[str]) -> str:
             if (n := min(map(len, by_task))) > 1:
                 means = np.mean([each[:n] for each in by_task], axis=0)
                 errors = stats.t.ppf(0.975, n - 1) * stats.sem(means)
-                cells = map("{:.2f} ± {:.2f}".format, means.mean(axis=0), errors)
+                cells = map("{:.2f} ± {:.2f}".format, means.mean(axis=0), errors, strict=True)
                 lines.append([peer, str(n_seeds), str(n), *cells])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -17,7 +17,7 @@ class LearnerError(RuntimeError):
 
     trace = ""
 
-    def saying(self, more: str) -> "LearnerError":
+    def saying(self, more: str) -> LearnerError:
         """Return the error, with a sentence after its message."""
         self.args = (f"{self}. {more}",)
         return self

@@ -220,3 +220,27 @@ def test_a_forked_child_of_a_killed_run_does_not_hold_its_lock(command, tmp_path
         assert (tmp_path / "run" / "controller.json").exists()
     finally:
         os.kill(child, signal.SIGKILL)
+
+
+ANNOTATED = """
+import dataclasses, typing, rewardsmith as rs
+if typing.TYPE_CHECKING:
+    from rewardsmith import Trial
+
+@dataclasses.dataclass
+class Agent:
+    trial: Trial
+    def learn(self, other: Agent | Trial) -> None:
+        self.trial.report(self.trial.rewards["a"] + self.trial.seed % 7)
+
+def train(trial: Trial) -> None:
+    Agent(trial).learn(trial)
+
+task = rs.Task(train, rewards={"a": 1.0}, generations=1, check_score=False)
+print(rs.compare(task, {"a": 3.0}, seeds=2, workers=2).margin)
+"""
+
+
+def test_a_script_may_annotate_with_names_that_only_a_type_checker_knows():
+    done = subprocess.run([sys.executable, "-c", ANNOTATED], capture_output=True, text=True)
+    assert done.stdout.split() == ["2.0"], done.stderr

@@ -40,7 +40,7 @@ def test_its_value_is_pythons_own_and_so_is_that_of_what_it_prints(source, a, b)
     assert rs.Program(str(program)).tree == program.tree
     try:
         wanted = float(eval(source, names))
-    except (ZeroDivisionError, ValueError):
+    except ZeroDivisionError, ValueError:
         return
     exec(program.to_python(), pasted := {"a": a, "b": b, "reward": 0})
     assert program(a=a, b=b) == pytest.approx(wanted, rel=1e-14) == pasted["reward"]

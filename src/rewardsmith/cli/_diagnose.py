@@ -77,7 +77,7 @@ def diagnose(
         _print(found, page)
 
 
-def _print(found: "Diagnosis", page: Path) -> None:
+def _print(found: Diagnosis, page: Path) -> None:
     from ._lines import line
 
     for each in found.findings:

@@ -115,7 +115,7 @@ def evolve(
     print_result(result, as_json)
 
 
-def overridden(file: Path | None, context: Context) -> "StudyFile":
+def overridden(file: Path | None, context: Context) -> StudyFile:
     """Return a file's settings, or the defaults, under the options that were typed."""
     from rewardsmith.runs import StudyFile
 
@@ -166,7 +166,7 @@ def resume(
     print_result(result, as_json)
 
 
-def print_result(result: "Result", as_json: bool, **more: object) -> None:
+def print_result(result: Result, as_json: bool, **more: object) -> None:
     from . import _summary
 
     report = result.path and leave_report(result.path)

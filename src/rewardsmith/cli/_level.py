@@ -99,7 +99,7 @@ def _check_targets(picture: Path | None, out: Path | None) -> None:
             raise ValueError(f"there is no folder {path.parent}")
 
 
-def _write(level: "Level", actions: Sequence[int], picture: Path | None, out: Path | None) -> None:
+def _write(level: Level, actions: Sequence[int], picture: Path | None, out: Path | None) -> None:
     from rewardsmith import _files
     from rewardsmith.envs.skyline import level_text
 
@@ -111,7 +111,7 @@ def _write(level: "Level", actions: Sequence[int], picture: Path | None, out: Pa
         _files.replace(out, level_text(level).encode())
 
 
-def _facts(level: "Level") -> dict[str, object]:
+def _facts(level: Level) -> dict[str, object]:
     """Return a level's settings and marks. Rows and columns count from 1, as in the messages."""
     from rewardsmith.envs.skyline import GOAL
 
@@ -123,7 +123,7 @@ def _facts(level: "Level") -> dict[str, object]:
     return {"name": level.name, "jump": level.jump, "speed": level.speed} | size | marks
 
 
-def _findings(solution: "Solution") -> dict[str, object]:
+def _findings(solution: Solution) -> dict[str, object]:
     return {
         "status": solution.status,
         **solution.outcome._asdict(),
@@ -133,12 +133,12 @@ def _findings(solution: "Solution") -> dict[str, object]:
     }
 
 
-def _describe(level: "Level") -> str:
+def _describe(level: Level) -> str:
     size = f"{len(level.rows)} rows by {len(level.rows[0]):,} columns"
     return f"{level.name}: {size}, jump {level.jump:g} tiles, speed {level.speed:g} px a tick"
 
 
-def _explain(level: "Level", skill: str, solution: "Solution") -> list[str]:
+def _explain(level: Level, skill: str, solution: Solution) -> list[str]:
     outcome, states = solution.outcome, f"{solution.n_states:,} states"
     if solution.status == "cleared":
         lives = f", but this route loses {outcome.deaths} of its lives" if outcome.deaths else ""

@@ -81,9 +81,7 @@ def parse_rewards(pairs: Iterable[str], kind: str = "reward") -> dict[str, float
     return rewards
 
 
-def with_typed(
-    task: "BaseTask", rewards: list[str] | None, settings: list[str] | None
-) -> "BaseTask":
+def with_typed(task: BaseTask, rewards: list[str] | None, settings: list[str] | None) -> BaseTask:
     """Return a task under ``--reward`` and ``--setting``."""
     values = parse_rewards((each for each in settings or () if "=" in each), "setting")
     names = dict.fromkeys(each.strip() for each in settings or () if "=" not in each)
@@ -92,7 +90,7 @@ def with_typed(
 
 def make_task(
     name: str, rewards: list[str] | None, settings: list[str] | None = None, **options: Any
-) -> "BaseTask":
+) -> BaseTask:
     from rewardsmith.runs import StudyFile
 
     study = StudyFile.load(Path(name)) if name.endswith(".toml") else StudyFile(name)
@@ -105,7 +103,7 @@ def task_for(
     rewards: list[str] | None,
     settings: list[str] | None,
     **options: Any,
-) -> "BaseTask":
+) -> BaseTask:
     """Return the task of the run that a schedule is from, unless another is named, or the default.
 
     The options that were typed replace the run's.

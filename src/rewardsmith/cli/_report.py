@@ -85,7 +85,7 @@ def leave_report(folder: Path) -> Path | None:
         return None
 
 
-def leave_gif(file: Path, task: "BuiltInTask", seed: int, agent: object) -> str | None:
+def leave_gif(file: Path, task: BuiltInTask, seed: int, agent: object) -> str | None:
     """Write a GIF of a training's best runner, or else warn, so that its result is not lost."""
     try:
         task.write_gif(file, {f"seed {seed}": task.replay(seed, agent)}, 1, ZOOM)

@@ -69,7 +69,7 @@ def ask(
         raise Exit(NO_JOB)
 
 
-def _open(folder: Path, file: Path | None, rewards: dict[str, float], **typed: Any) -> "Study":
+def _open(folder: Path, file: Path | None, rewards: dict[str, float], **typed: Any) -> Study:
     from rewardsmith.runs import Study, StudyFile
     from rewardsmith.tasks import ExternalTask
 

@@ -110,7 +110,7 @@ def train(
         _summary.print_training(facts, reports_success=bool(training.successes))
 
 
-def _read_neat_config(path: Path, task: str, seed: int | None) -> tuple["NeatConfig", int | None]:
+def _read_neat_config(path: Path, task: str, seed: int | None) -> tuple[NeatConfig, int | None]:
     """Return the config and the seed to use, and print the notes on what the file cannot set."""
     from rewardsmith.envs.skyline import SKYLINE_NEAT
     from rewardsmith.neat import files

@@ -27,7 +27,7 @@ class BuiltInTask(BaseTask):
         """Make a run's task again."""
 
     @abstractmethod
-    def show_agents(self, rerun: "Rerun") -> Section:
+    def show_agents(self, rerun: Rerun) -> Section:
         """Train both sides of a run again, and show what they learned."""
 
     @classmethod

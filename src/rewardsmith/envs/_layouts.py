@@ -42,7 +42,9 @@ class FineKinds:
             traits.append(np.column_stack([layout.kinds, values[world.state], *after]))
         distinct, kinds = np.unique(np.vstack(traits).astype(float), axis=0, return_inverse=True)
         by_layout = np.split(kinds.ravel(), np.cumsum([len(each) for each in traits[:-1]]))
-        self.samplers = list(map(make_sampler, (each.world for each in layouts), by_layout))
+        self.samplers = list(
+            map(make_sampler, (each.world for each in layouts), by_layout, strict=True)
+        )
         self.coarse = distinct[:, 0].astype(np.intp)
         self._starts = np.flatnonzero(np.diff(self.coarse, prepend=-1))
         self._before = np.ascontiguousarray(distinct[:, 1 : 1 + len(signals)])

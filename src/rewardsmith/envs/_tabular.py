@@ -132,7 +132,7 @@ class TabularTask(BuiltInTask):
             {} if [*self.signals] == [*self.all_signals] else {"signals": [*self.signals]}
         )
 
-    def show_agents(self, rerun: "Rerun") -> Section:
+    def show_agents(self, rerun: Rerun) -> Section:
         panels = {side: agent.panels() for side, agent in rerun.agents.items()}
         return Section("policies.html", {"panels": panels})
 

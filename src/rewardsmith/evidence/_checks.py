@@ -1,7 +1,7 @@
 """Ways in which a gain can turn out hollow. They change the advice, never the outcome."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ MIN_PERSISTENCE_SEEDS = 10
 TOLERATED_SHARE = 0.1  # of seeds: a check on a rate holds once a loss of this much is ruled out
 REFUTING_ALPHA = 0.1  # one side of it, so a rate that is no worse is refuted 1 time in 20 at most
 
-Status: TypeAlias = Literal["holds", "refuted", "too little data", "not applicable"]
+type Status = Literal["holds", "refuted", "too little data", "not applicable"]
 
 
 class Check(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from ._intervals import Interval, mean_interval, t_quantile
 from ._pairs import Pairs
@@ -17,7 +17,7 @@ EARLY_SHARE = 0.2  # of α, for all the looks at a mean before the last
 HOPELESS = 0.1  # a chance of being settled, under a hopeful view, at which a test gives up
 HOPEFUL_SHARE = 0.85  # of seeds won
 
-Outcome: TypeAlias = Literal["better", "usually better", "inconclusive", "usually worse", "worse"]
+type Outcome = Literal["better", "usually better", "inconclusive", "usually worse", "worse"]
 
 
 class Design(NamedTuple):

@@ -1,9 +1,9 @@
 """Trainings of two schedules on the same seeds."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
-Curve: TypeAlias = Sequence[float | None]  # by generation; None where nothing was measured
+type Curve = Sequence[float | None]  # by generation; None where nothing was measured
 
 
 class Scored(Protocol):

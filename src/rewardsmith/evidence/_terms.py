@@ -7,12 +7,12 @@ half of bench/suite, and bench/studies/diagnoses.py measures them on both halves
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 DOMINANT = 0.9  # of all the pay, or of its variation
 DOMINANT_IF_FAITHFUL = 0.98  # a term that follows the score may well be meant to lead

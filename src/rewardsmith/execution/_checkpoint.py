@@ -1,5 +1,6 @@
 """One segment of a Python learner's training, in a worker that has not seen the learner before."""
 
+import io
 import pickle
 from contextlib import closing
 
@@ -46,10 +47,11 @@ def record_so_far(task: BaseTask, trial: Trial) -> TrialResult:
 
 
 def _pickled(learners: Learners, trial: Trial) -> bytes:
-    import cloudpickle  # type: ignore[import-untyped]
+    from ._payload import Pickler
 
     try:
-        return bytes(cloudpickle.dumps((learners, trial)))
+        Pickler(file := io.BytesIO()).dump((learners, trial))
+        return file.getvalue()
     except Exception as error:
         raise ValueError(
             "population-based training moves learners between processes, and this one cannot be "

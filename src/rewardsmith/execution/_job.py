@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 from rewardsmith._errors import LearnerError
 from rewardsmith.schedules import Schedule
@@ -72,8 +72,8 @@ class Round(NamedTuple):
     ahead: Sequence[Job] = ()
 
 
-Attempt: TypeAlias = tuple[Job, TrialResult | LearnerError]
-Finished: TypeAlias = Sequence[tuple[Job, TrialResult]]
+type Attempt = tuple[Job, TrialResult | LearnerError]
+type Finished = Sequence[tuple[Job, TrialResult]]
 
 
 class Backend(Protocol):

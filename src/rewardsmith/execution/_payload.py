@@ -6,6 +6,7 @@ import multiprocessing
 import pickle
 import sys
 import threading
+from annotationlib import Format, get_annotations
 from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -17,7 +18,19 @@ from rewardsmith.tasks import BaseTask
 _UNPACKING = threading.Lock()  # two tasks' files may have one name
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Also takes functions whose annotations name what only a type checker imports."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, FunctionType):
+            try:
+                get_annotations(value)
+            except NameError:
+                value.__annotations__ = get_annotations(value, format=Format.STRING)
+        return super().reducer_override(value)
+
+
+class _Packer(Pickler):
     """Notes which top-level functions and classes of ``__main__`` it has copied."""
 
     def __init__(self, file: io.BytesIO) -> None:

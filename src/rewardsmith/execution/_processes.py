@@ -69,7 +69,7 @@ class _Worker:
                 if not self.connection.poll():
                     return None if is_alive else EOFError()
                 kind, contents = self.connection.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 return EOFError()
             match kind:
                 case Message.STARTED:

@@ -7,14 +7,12 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from rewardsmith import _extras
 
 from ._threads import check_workers
-
-T = TypeVar("T")
 
 CONNECT_SECONDS = 10
 FIRST_NODE_SECONDS = 900  # for an autoscaler to start one
@@ -115,7 +113,7 @@ class RayExecutor(Executor):
         """Return how many calls the cluster can run at once, as it is now, and at least 1."""
         return max(self._capacity(), 1)
 
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+    def submit[T](self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         if self._closed.is_set():  # Ray would start a cluster of its own
             raise RuntimeError("cannot schedule new futures after shutdown")
         shared = self._shared
@@ -162,7 +160,7 @@ def _threads() -> dict[str, str]:
     return defaults | {name: os.environ[name] for name in names if os.environ.get(name)}
 
 
-def _call(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+def _call[T](function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
     return function(*args, **kwargs)
 
 
@@ -171,7 +169,7 @@ def _knock(address: str) -> None:
     try:
         parts = urlsplit(address if address.startswith("ray://") else f"//{address}")
         host, port = parts.hostname, parts.port
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         host = port = None
     if not (host and port):
         raise ValueError(f"a cluster is HOST:PORT, ray://HOST:PORT or auto, not {address!r}")

@@ -300,7 +300,7 @@ def _train(call: Any, jobs: bytes, file: str) -> None:
 def _read(file: Path) -> _Outcome | None:
     try:
         return msgspec.json.decode(file.read_bytes(), type=_Outcome)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
 
 

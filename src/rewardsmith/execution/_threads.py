@@ -20,9 +20,7 @@ def check_workers(count: int | None) -> int:
     """Return how many workers were asked for; None asks for one on each core."""
     if count is not None:
         return _checks.whole("workers", count, 1, MAX_WORKERS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 class Cancellation(threading.Event):

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 from msgspec import structs
 
@@ -14,8 +13,7 @@ from rewardsmith.tasks import BaseTask, Trial, TrialResult
 from ._checkpoint import train_segment
 from ._job import Attempt, Job
 
-T = TypeVar("T")
-Watch: TypeAlias = Callable[[Trial], None]
+type Watch = Callable[[Trial], None]
 
 
 class _Diverged(BaseException):
@@ -74,7 +72,7 @@ def failure(task: BaseTask, job: Job, error: LearnerError | None = None) -> Tria
     return structs.replace(nothing, error=f"{error.trace}{error}")
 
 
-def fit_to_send(outcome: T) -> T:
+def fit_to_send[T](outcome: T) -> T:
     """Give an error the user's traceback as a note, since its cause is not pickled."""
     if isinstance(outcome, LearnerError) and outcome.trace not in getattr(
         outcome, "__notes__", [""]

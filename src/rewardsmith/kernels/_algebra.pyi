@@ -1,9 +1,7 @@
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-_Matrix: TypeAlias = NDArray[np.float64]
+type _Matrix = NDArray[np.float64]
 
 def inner(left: _Matrix, right: _Matrix) -> _Matrix:
     """Return ``left.T @ right``."""

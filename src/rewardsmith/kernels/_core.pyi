@@ -1,5 +1,5 @@
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from .cuda import BoundKernel
 
 # Nodes as (id, kind, bias, response) and connections as (source, target, weight, enabled).
-Genes: TypeAlias = tuple[list[tuple[int, int, float, float]], list[tuple[int, int, float, bool]]]
-_Doubles: TypeAlias = NDArray[np.float64]
+type Genes = tuple[list[tuple[int, int, float, float]], list[tuple[int, int, float, bool]]]
+type _Doubles = NDArray[np.float64]
 
 class Shape(TypedDict):
     n_inputs: int

@@ -40,7 +40,7 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
     species: list[tuple[Count, Index, float, Genes]]
 
     @property
-    def state(self) -> "State":
+    def state(self) -> State:
         return {
             "generation": self.generation,
             "next_node_id": self.next_node_id,
@@ -61,7 +61,7 @@ class Checkpoint(Struct, tag="rewardsmith.Neat", tag_field="format", forbid_unkn
         _files.replace(path, contents)
 
     @classmethod
-    def read(cls, path: Path) -> "Checkpoint":
+    def read(cls, path: Path) -> Checkpoint:
         contents = _files.read_bytes(path)
         try:
             checkpoint = msgspec.msgpack.decode(contents, type=cls, strict=False)

@@ -160,7 +160,7 @@ class NeatConfig:
     @staticmethod
     def from_file(
         path: str | Path, *, n_inputs: int | None = None, n_outputs: int | None = None
-    ) -> "NeatConfig":
+    ) -> NeatConfig:
         """Read a config file written for neat-python 0.92 or later.
 
         A ``ConfigWarning`` names each setting that is left out or acts otherwise here.
@@ -193,7 +193,7 @@ class NeatConfig:
         return neat_python_config(self)
 
     @property
-    def shape(self) -> "Shape":
+    def shape(self) -> Shape:
         return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}
 
     @property

@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 
 def draw(
-    genome: "Genome", input_names: Sequence[str] | None, output_names: Sequence[str] | None
+    genome: Genome, input_names: Sequence[str] | None, output_names: Sequence[str] | None
 ) -> str:
     """See ``Genome.to_svg``."""
     inputs = _names("input", input_names, range(-1, -genome.n_inputs - 1, -1))
@@ -94,7 +94,7 @@ def _names(what: str, given: Sequence[str] | None, keys: range) -> dict[int, str
 
 
 def _wire(
-    parent: Element, connection: "Connection", places: dict[int, Point], heaviest: float
+    parent: Element, connection: Connection, places: dict[int, Point], heaviest: float
 ) -> Element:
     (x1, y1), (x2, y2) = places[connection.source], places[connection.target]
     if x1 < x2:

@@ -101,7 +101,7 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         """The number of enabled connections."""
         return sum(each.enabled for each in self.connections)
 
-    def network(self) -> "Network":
+    def network(self) -> Network:
         """Return a network to call a sample at a time, with ``activate(inputs)``."""
         return core.Network(self.shape, self.to_native())
 
@@ -112,7 +112,7 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         _files.replace(Path(path), network_json(self).encode())
 
     @staticmethod
-    def load(path: str | Path) -> "Genome":
+    def load(path: str | Path) -> Genome:
         """Read a network that ``save`` or neat-python's ``export_network_json`` wrote."""
         from .files import load_network
 
@@ -125,7 +125,7 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         return to_neat_python(self, key)
 
     @staticmethod
-    def from_neat_python(genome: Any, config: Any, *, recurrent: bool | None = None) -> "Genome":
+    def from_neat_python(genome: Any, config: Any, *, recurrent: bool | None = None) -> Genome:
         """Convert a genome of neat-python, with all its genes.
 
         Args:
@@ -170,10 +170,10 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         return self.to_svg()  # which notebooks show
 
     @property
-    def shape(self) -> "Shape":
+    def shape(self) -> Shape:
         return {"n_inputs": self.n_inputs, "n_outputs": self.n_outputs, "recurrent": self.recurrent}
 
-    def to_native(self) -> "Genes":
+    def to_native(self) -> Genes:
         # As Python's integers, since NumPy's would wrap round.
         ids = {node.key: int(node.key) + self.n_inputs for node in self.nodes}
         return [
@@ -190,7 +190,7 @@ class Genome(Struct, frozen=True, forbid_unknown_fields=True):
         ]
 
     @classmethod
-    def from_native(cls, genes: "Genes", n_inputs: int, n_outputs: int, recurrent: bool) -> Self:
+    def from_native(cls, genes: Genes, n_inputs: int, n_outputs: int, recurrent: bool) -> Self:
         def key(node_id: int) -> int:
             return ~node_id if node_id < n_inputs else node_id - n_inputs
 

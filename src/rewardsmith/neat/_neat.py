@@ -25,13 +25,13 @@ MAX_FITNESS = 1e300  # so that the difference of two is finite
 class Generation:
     """The genomes that ``Neat.ask`` hands out, as a sequence. It is valid until ``tell``."""
 
-    def __init__(self, config: NeatConfig, population: "Population") -> None:
+    def __init__(self, config: NeatConfig, population: Population) -> None:
         self._config = config
         self._source = population
         self.number = population.generation
 
     @property
-    def _population(self) -> "Population":
+    def _population(self) -> Population:
         if self._source.generation != self.number:
             raise ValueError(f"generation {self.number} has been replaced; call ask() again")
         return self._source
@@ -65,15 +65,15 @@ class Generation:
         """Whether ``reset_on_extinction`` made this generation afresh."""
         return self._population.extinct
 
-    def genes(self, index: int) -> "Genes":
+    def genes(self, index: int) -> Genes:
         """Return a genome in the kernels' form, which is much quicker to make than a ``Genome``."""
         return self._population.genes(range(len(self))[index])
 
-    def network(self, index: int) -> "Network":
+    def network(self, index: int) -> Network:
         """Return one genome's network, to call a sample at a time."""
         return self._population.network(range(len(self))[index])
 
-    def networks(self, indices: ArrayLike) -> "NetworkBatch":
+    def networks(self, indices: ArrayLike) -> NetworkBatch:
         """Return these genomes' networks, to call all at once, each with inputs of its own."""
         return self._population.networks(np.ascontiguousarray(indices, np.int32))
 
@@ -229,7 +229,7 @@ class Neat:
         return values
 
 
-def _founders(config: NeatConfig, genomes: Iterable[Genome]) -> list["Genes"]:
+def _founders(config: NeatConfig, genomes: Iterable[Genome]) -> list[Genes]:
     founders = []
     for index, genome in enumerate(genomes):
         if index == config.population:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import StringIO
-from typing import Any, TypeAlias
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -20,7 +20,7 @@ from rewardsmith.schedules import Reward
 from ._effects import Effect
 from ._tables import SIDES, Row
 
-Plot: TypeAlias = Callable[[Axes], None]
+type Plot = Callable[[Axes], None]
 
 # Blue and orange stay apart in every common kind of colour blindness; dashes say it again. In a
 # page, each colour gives way to the CSS variable of its name, so one chart serves light and dark.

@@ -32,7 +32,7 @@ MAX_REPLAY_BYTES = 20 * 2**20
 REWARD_CHART_HEIGHT = 2.2
 
 
-def render(report: "Report") -> str:
+def render(report: Report) -> str:
     tables, result, spec = report.tables, report.result, report.settings.task
     search = result.search if result else report.settings.search
     # With one training to a meta-generation, the trainings themselves show more.
@@ -133,7 +133,7 @@ def _shown_seed(result: Result) -> dict[str, float]:
     return {"seed": seed, "margin": result.pairs.margins[result.sides.seeds.index(seed)]}
 
 
-def _agents(report: "Report", result: Result) -> Section | str | None:
+def _agents(report: Report, result: Result) -> Section | str | None:
     """Return what shows the two sides' agents, or why nothing does although something could."""
     try:
         if result.settings.task.kind in BUILT_IN:

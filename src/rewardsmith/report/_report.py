@@ -84,7 +84,7 @@ class Report:
 
         return _written(self.path / PAGE if path is None else Path(path), render(self))
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Return the main chart, the learning curves, to save or restyle with Matplotlib."""
         from ._charts import learning_figure
 

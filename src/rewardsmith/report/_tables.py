@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from statistics import fmean
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from rewardsmith.tasks import TaskSpec, TrialResult
 
 from ._effects import Effect
 
-Row: TypeAlias = dict[str, Any]
-Points: TypeAlias = Iterable[tuple[int, float | None]]  # by generation
+type Row = dict[str, Any]
+type Points = Iterable[tuple[int, float | None]]  # by generation
 
 SIDES = "controller", "baseline"
 MAX_POINTS = 200  # on a curve: a longer training is sampled evenly

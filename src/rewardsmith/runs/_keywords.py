@@ -4,13 +4,13 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
-from typing import Any, TypeAlias, get_type_hints
+from typing import Any, get_type_hints
 
 import msgspec
 
 from rewardsmith import _checks
 
-Keywords: TypeAlias = dict[str, tuple[Any, Any]]  # each one's annotation and default
+type Keywords = dict[str, tuple[Any, Any]]  # each one's annotation and default
 
 WORDS = {
     "bool": "true or false",

@@ -76,7 +76,7 @@ class Client:
         self._model = model
 
     @cached_property
-    def _openai(self) -> "OpenAI":
+    def _openai(self) -> OpenAI:
         _extras.require("openai", "llm")
         import openai
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import msgspec
 
@@ -23,8 +23,6 @@ from . import _database
 from ._format import Candidate, Edit, Entry, Settings
 from ._migration import Format1
 from ._result import Result
-
-Record = TypeVar("Record")
 
 MAX_PILOTS = 300
 PAGE = 1000  # records read at once: a reader holds up the writer only while it fetches these
@@ -134,7 +132,7 @@ class Run:
             for _ in self.bodies(table):
                 pass
 
-    def records(
+    def records[Record](
         self, table: str, kind: type[Record], first: int = -1, stop: int = 2**62
     ) -> Iterator[tuple[int, Record]]:
         with _database.reading(self._file):
@@ -162,7 +160,7 @@ class Run:
         entries = (entry for _, entry in self.trainings(0, MAX_PILOTS))
         return list(takewhile(lambda entry: entry.phase == PILOT, entries))
 
-    def _first(self, table: str, kind: type[Record]) -> Record:
+    def _first[Record](self, table: str, kind: type[Record]) -> Record:
         for _, record in self.records(table, kind, 0, 1):
             return record
         raise ValueError(f"{self._file} is damaged: it has no {table}")

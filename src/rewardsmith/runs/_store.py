@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from rewardsmith.execution import Finished, Job
 from rewardsmith.schedules import Schedule
@@ -13,7 +12,7 @@ from ._database import encode
 from ._format import Candidate, Entry
 from ._reader import Run
 
-Record: TypeAlias = tuple[str, int, str]  # its table, number and body
+type Record = tuple[str, int, str]  # its table, number and body
 
 
 class Store(Observer):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import msgspec
 
@@ -11,8 +10,6 @@ from rewardsmith.tasks import TrialResult
 
 from ._format import Entry
 from ._reader import Run
-
-T = TypeVar("T")
 
 MAX_BASELINES = 20
 MAX_REPEATS = 12  # of one candidate, whose test would otherwise crowd out the search
@@ -90,7 +87,7 @@ class Survey:
         return self.entries(sorted([number for each in groups for number in each][:limit]))
 
 
-def evenly(items: Sequence[T], count: int) -> list[T]:
+def evenly[T](items: Sequence[T], count: int) -> list[T]:
     """Return at most so many, evenly spread from the first to the last."""
     if len(items) <= count:
         return list(items)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from rewardsmith import _checks
 from rewardsmith.tasks import Curve, Curves
 
-Numbers: TypeAlias = float | Iterable[float | None]
-Named: TypeAlias = Mapping[str, Numbers] | Sequence[Mapping[str, float]]
+type Numbers = float | Iterable[float | None]
+type Named = Mapping[str, Numbers] | Sequence[Mapping[str, float]]
 
 
 def curves_of(
@@ -46,7 +46,7 @@ def _spread(name: str, given: Any, generations: int) -> list[float | None]:
             places.add(step, 0.0)
             if value is not None:
                 curve.add(step, float(value) if math.isfinite(value) else math.nan)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(
             f"{name} must be a number or a list of numbers, not {_checks.brief(given)}"
         ) from None

@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import TypeAlias
 
 from rewardsmith._files import PathLike
 from rewardsmith.schedules import Program
@@ -14,7 +13,7 @@ from rewardsmith.tasks import BaseTask, TaskSpec, TrialResult
 from ._format import Entry
 from ._reader import Run
 
-WarmStart: TypeAlias = PathLike | Sequence[PathLike] | None
+type WarmStart = PathLike | Sequence[PathLike] | None
 
 MAX_TRAININGS = 240  # in all, since the surrogate must keep room for the new run's
 MAX_REPEATS = 8  # of one candidate, whose test would otherwise crowd out the search

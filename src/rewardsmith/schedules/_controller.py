@@ -46,7 +46,7 @@ class Controller(Schedule, frozen=True):
             raise ValueError("a controller's genome must be feed-forward")
 
     @cached_property
-    def _network(self) -> "Network":
+    def _network(self) -> Network:
         return self.genome.network()
 
     def answer(self, steering: Steering) -> dict[str, float]:

@@ -5,7 +5,7 @@ The arithmetic is IEEE's, and a value that ends up infinite, undefined or beyond
 
 import sys
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from rewardsmith.kernels import core
 
 from .expression import Tree, walk
 
-Doubles: TypeAlias = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 NUMBER_TYPES = float, int, np.floating, np.integer, np.bool_
 TORCH_NAMES = {

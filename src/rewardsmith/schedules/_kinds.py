@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -17,10 +17,10 @@ from ._table import Table
 from ._table_files import is_csv
 
 if TYPE_CHECKING:
-    AnySchedule: TypeAlias = Schedule
+    type AnySchedule = Schedule
 else:
     AnySchedule = Constants | Table | Controller | Program  # what a stored schedule is read as
-ScheduleLike: TypeAlias = Schedule | Mapping[str, float]
+type ScheduleLike = Schedule | Mapping[str, float]
 
 
 def as_schedule(given: ScheduleLike) -> Schedule:

@@ -99,7 +99,7 @@ class Schedule(
         _files.replace(Path(path), msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Schedule":
+    def load(cls, path: str | os.PathLike[str]) -> Schedule:
         """Read the schedule in a file or a run's folder, of whichever kind it is.
 
         Raises:

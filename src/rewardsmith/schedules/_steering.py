@@ -22,9 +22,7 @@ class Steering:
         t: A controller's last answers, from -1 to 1; empty under any other schedule.
     """
 
-    def __init__(
-        self, schedule: "Schedule", scale: Scale, setting_names: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, schedule: Schedule, scale: Scale, setting_names: Sequence[str] = ()) -> None:
         self.generation = 0
         self.t: list[float] = []
         self._settings: dict[str, float] = {}

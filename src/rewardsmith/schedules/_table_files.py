@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import chain, product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from rewardsmith import _checks, _files
 
 from ._rewards import checked_value
 from ._schedule import MAX_GENERATIONS
 
-Rows: TypeAlias = Mapping[int, Mapping[str, float]]
+type Rows = Mapping[int, Mapping[str, float]]
 
 GENERATION = "generation"
 REMARK = "#"  # starts a line, or the name of a column, that is not read

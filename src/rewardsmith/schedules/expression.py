@@ -8,11 +8,11 @@ import ast
 import warnings
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from rewardsmith import _checks
 
-Tree: TypeAlias = float | str | tuple[Any, ...]
+type Tree = float | str | tuple[Any, ...]
 
 MAX_NODES = 120
 MAX_CHARACTERS = 10_000
@@ -48,7 +48,7 @@ def parse(source: object) -> Tree:
     except (SyntaxError, UnicodeError) as error:
         reason = getattr(error, "msg", error)
         raise ValueError(f"{_checks.brief(source)} is not one expression: {reason}") from None
-    except (RecursionError, MemoryError):  # as Python's parser answers deep nesting
+    except RecursionError, MemoryError:  # as Python's parser answers deep nesting
         raise _too_large() from None
 
 

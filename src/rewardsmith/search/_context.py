@@ -6,7 +6,6 @@ bottom and never calls whatever runs them: ``results = yield from context.train(
 
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
-from typing import TypeAlias, TypeVar
 
 from rewardsmith.execution import BASELINE, Job, Round
 from rewardsmith.kernels import core
@@ -17,9 +16,8 @@ from ._model import Dialogue
 from ._observer import Observer
 from .surrogate import EarlierTraining
 
-T = TypeVar("T")
-Step: TypeAlias = Generator[Round, Sequence[TrialResult], T]
-Results: TypeAlias = dict[int, list[TrialResult]]  # each candidate's, by seed
+type Step[T] = Generator[Round, Sequence[TrialResult], T]
+type Results = dict[int, list[TrialResult]]  # each candidate's, by seed
 
 ORDER_KEY = 0x0BDE4
 MAX_REMEMBERED = 1000

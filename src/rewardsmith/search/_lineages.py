@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import cycle
 from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from rewardsmith.kernels import core
 from rewardsmith.tasks import hash_seed
 
-Answers: TypeAlias = tuple[tuple[float, ...], ...]  # a row for each segment
-Ranges: TypeAlias = Sequence[tuple[float, float]]
+type Answers = tuple[tuple[float, ...], ...]  # a row for each segment
+type Ranges = Sequence[tuple[float, float]]
 
 FIRST_DEVIATION = 0.35  # of the answers, which run from -1 to 1
 PERTURBATION = 0.2

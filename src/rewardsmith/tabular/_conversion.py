@@ -1,6 +1,6 @@
 """The forms in which users give a tabular world."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from ._grid import GridWorld
 from ._gymnasium import read_environment
@@ -9,7 +9,7 @@ from ._world import TabularWorld
 if TYPE_CHECKING:
     import gymnasium
 
-WorldLike: TypeAlias = "GridWorld | TabularWorld | gymnasium.Env[Any, Any]"
+type WorldLike = GridWorld | TabularWorld | gymnasium.Env[Any, Any]
 
 
 def as_table(world: WorldLike) -> TabularWorld:

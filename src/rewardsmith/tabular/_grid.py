@@ -105,7 +105,7 @@ class GridWorld:
         return int(self._ahead[state, action])
 
     @cached_property
-    def _random(self) -> "np.random.Generator":
+    def _random(self) -> np.random.Generator:
         return np.random.default_rng(DEFAULT_SEED)
 
     @cached_property
@@ -136,7 +136,7 @@ class GridWorld:
 def _two(name: str, pair: tuple[int, int]) -> tuple[int, int]:
     try:
         first, second = pair
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"{name} is two numbers, rows before columns, not {pair!r}") from None
     return first, second
 

@@ -16,7 +16,7 @@ N_STEPS = 2_000  # to compare a `step` of the user's own with its table
 OUTSIDE = "Pass an environment without it, and change rewards with as_table(env).with_reward"
 
 
-def read_environment(env: "gymnasium.Env[Any, Any]") -> TabularWorld:
+def read_environment(env: gymnasium.Env[Any, Any]) -> TabularWorld:
     """Read ``P[state][action]``: lists of (probability, next, reward, terminated)."""
     time_limit = _time_limit(env)
     inner: Any = env.unwrapped
@@ -50,7 +50,7 @@ def read_environment(env: "gymnasium.Env[Any, Any]") -> TabularWorld:
     )
 
 
-def _time_limit(env: "gymnasium.Env[Any, Any]") -> int | None:
+def _time_limit(env: gymnasium.Env[Any, Any]) -> int | None:
     """Return the shortest limit among the wrappers, and refuse those that make ``P`` untrue."""
     from gymnasium import Wrapper, wrappers
 

@@ -1,6 +1,6 @@
 """The tabular kernel, as built for this processor."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from rewardsmith import kernels
 
@@ -11,4 +11,4 @@ if TYPE_CHECKING:
 else:
     native = kernels.load("_tabular")
 
-Sampler: TypeAlias = native.Sampler
+Sampler = native.Sampler

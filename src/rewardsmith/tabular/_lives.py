@@ -83,7 +83,7 @@ class Lives:
         """Learn on with [life, one of ``RATES``], each from 0 to 1. Epsilon then stops decaying."""
         self._native.set_rates(rates)
 
-    def copy(self, target: int, others: "Lives", source: int, seed: int) -> None:
+    def copy(self, target: int, others: Lives, source: int, seed: int) -> None:
         """Make a life what one of ``others`` in the same world is, but for its seed."""
         self._native.copy(target, others._native, source, seed)
 

@@ -1,8 +1,6 @@
 """What all grids share: cells, and the four moves between them."""
 
-from typing import TypeAlias
-
-Cell: TypeAlias = tuple[int, int]  # row and column, from the top left
+type Cell = tuple[int, int]  # row and column, from the top left
 
 MOVES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 ACTION_NAMES = ("up", "down", "left", "right")

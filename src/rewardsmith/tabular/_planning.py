@@ -39,7 +39,7 @@ class Solution:
         """Whether each action is optimal in each state. Several may be."""
         return self.q >= self.values[:, None] - TIED * float(abs(self.q).max())
 
-    def changed_states(self, other: "Solution") -> list[int]:
+    def changed_states(self, other: Solution) -> list[int]:
         """Return the states whose optimal actions are not the same in another solution."""
         if self.q.shape != other.q.shape:
             raise ValueError(f"the solutions have the shapes {self.q.shape} and {other.q.shape}")

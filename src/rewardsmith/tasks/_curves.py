@@ -33,7 +33,7 @@ class Curve:
             self._cell_size *= 2
             del steps[::2]
             for cells in (sums, counts):
-                cells[:] = array("d", map(float.__add__, cells[::2], cells[1::2]))
+                cells[:] = array("d", map(float.__add__, cells[::2], cells[1::2], strict=False))
         steps.append(step)
         sums.append(value)
         counts.append(1)
@@ -43,7 +43,7 @@ class Curve:
             for cells in (self._steps, self._sums, self._counts):
                 cells.pop()
 
-    def by_generation(self, generations: int, beside: "Curve") -> list[float | None]:
+    def by_generation(self, generations: int, beside: Curve) -> list[float | None]:
         """Return the mean of each generation's points, with None where it has none.
 
         The generations divide the steps of ``beside`` evenly, up to its last. If the steps of

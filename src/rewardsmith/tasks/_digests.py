@@ -35,7 +35,7 @@ def function_digest(function: object) -> dict[str, str]:
         return {}
     try:
         source = inspect.getsource(function)  # type: ignore[arg-type]
-    except (OSError, TypeError):
+    except OSError, TypeError:
         return {}
     return {f"{getattr(function, '__name__', '')}()": _digest(_parsed(textwrap.dedent(source)))}
 
@@ -43,7 +43,7 @@ def function_digest(function: object) -> dict[str, str]:
 def _parsed(text: str | bytes) -> ast.Module:
     try:
         return ast.parse(text)
-    except (SyntaxError, ValueError):  # another Python's, or a lambda's part of a line
+    except SyntaxError, ValueError:  # another Python's, or a lambda's part of a line
         return ast.Module([ast.Expr(ast.Constant(text))], [])
 
 

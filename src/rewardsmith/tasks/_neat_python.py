@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Mapping
 from statistics import fmean
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self
 
 from rewardsmith.kernels import core
 from rewardsmith.neat import MUTATION
@@ -14,7 +14,7 @@ from ._objectives import Objective
 from ._settings import SettingsLike
 from ._user import Task
 
-RewardedFitness: TypeAlias = Callable[[list[tuple[int, Any]], Any, Mapping[str, float]], object]
+type RewardedFitness = Callable[[list[tuple[int, Any]], Any, Mapping[str, float]], object]
 
 
 class NeatPythonLearner:

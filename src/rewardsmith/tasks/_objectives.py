@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
-Objective: TypeAlias = Callable[[Sequence[float | None]], float]
+type Objective = Callable[[Sequence[float | None]], float]
 
 
 def late_mean(scores: Sequence[float | None]) -> float:

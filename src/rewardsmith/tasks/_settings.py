@@ -1,14 +1,14 @@
 """A learner's own settings, which a schedule sets beside its rewards."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from msgspec import structs
 
 from rewardsmith import _checks
 from rewardsmith.schedules import MAX_SIZE, Reward, Schedule, as_reward, moved
 
-SettingsLike: TypeAlias = Mapping[str, float | Reward | None] | Sequence[str]
+type SettingsLike = Mapping[str, float | Reward | None] | Sequence[str]
 
 OFF_THE_EDGE = 0.1  # how far a share that starts at 0 or at 1 may move
 

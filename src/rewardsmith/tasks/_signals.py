@@ -3,7 +3,7 @@
 import keyword
 import unicodedata
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from rewardsmith import _checks
 from rewardsmith.schedules import Program
 from rewardsmith.schedules.expression import FUNCTIONS
 
-Doubles: TypeAlias = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 MAX_SIGNALS = 100
 MAX_NAME = 64
@@ -65,7 +65,7 @@ class Sample:
         self._rows.append([1.0, usual, *signals])
         self._count(1)
 
-    def merge(self, other: "Sample") -> None:
+    def merge(self, other: Sample) -> None:
         other._thin()
         self.add(other._kept[:, 1], other._kept[:, 2:], other._kept[:, 0])
 

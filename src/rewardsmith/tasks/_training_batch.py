@@ -1,7 +1,7 @@
 """What the tasks that train NEAT inside the kernel share."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ from ._trial import Trial
 if TYPE_CHECKING:
     from rewardsmith.kernels._core import Genes, TrainingBatch
 
-Agent = TypeVar("Agent")
 
 # Enough to keep the lanes over 90% busy, or to breed half a batch while a GPU plays the rest.
 EPISODES_PER_BATCH = {"cpu": 1500, "cuda": 9600}
@@ -24,7 +23,7 @@ EPISODES_PER_BATCH = {"cpu": 1500, "cuda": 9600}
 class BatchLearners(NativeLearners):
     """The trainings of a native ``TrainingBatch``."""
 
-    def __init__(self, batch: "TrainingBatch", neat: NeatConfig, longest: int) -> None:
+    def __init__(self, batch: TrainingBatch, neat: NeatConfig, longest: int) -> None:
         self.batch = batch
         self.longest = max(longest, 1)
         self._mutation = neat.mutation
@@ -43,14 +42,14 @@ class BatchLearners(NativeLearners):
         self.batch.copy(target, others.batch, source, seed)
 
 
-class Agents(Sequence[Agent]):
+class Agents[Agent](Sequence[Agent]):
     """Each training's best genome and outcome, made into an agent only when it is asked for.
 
     A search never asks, and on a GPU it would spend longer on these than on their trainings.
     """
 
     def __init__(
-        self, batch: "TrainingBatch", size: int, make: Callable[["Genes", list[float]], Agent]
+        self, batch: TrainingBatch, size: int, make: Callable[[Genes, list[float]], Agent]
     ) -> None:
         self._batch, self._indices, self._make = batch, range(size), make
 
@@ -77,5 +76,5 @@ def networks_of(neat: NeatConfig) -> Networks:
     return Networks(neat.n_inputs, neat.n_outputs, neat.recurrent, kinds)
 
 
-def genome_of(neat: NeatConfig, genes: "Genes") -> Genome:
+def genome_of(neat: NeatConfig, genes: Genes) -> Genome:
     return Genome.from_native(genes, neat.n_inputs, neat.n_outputs, neat.recurrent)

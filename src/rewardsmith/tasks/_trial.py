@@ -91,7 +91,7 @@ class Trial(Steering):
         generations: int,
         name: str = "trial",
         folder: Path | None = None,
-        watch: Callable[["Trial"], None] | None = None,
+        watch: Callable[[Trial], None] | None = None,
         signals: tuple[str, ...] = (),
     ) -> None:
         self.program = schedule if isinstance(schedule, Program) else None
@@ -282,7 +282,7 @@ class Trial(Steering):
             rewards=self._applied,
             successes=[_finite_or_none(x) or 0.0 for x in successes] if has_successes else [],
             mean_t=[
-                math.fsum(map(float.__mul__, answers, lengths)) / self.generations
+                math.fsum(map(float.__mul__, answers, lengths, strict=False)) / self.generations
                 for answers in zip(*self._answers, strict=True)
             ],
             ticks=int(self.ticks),

@@ -1,13 +1,10 @@
 """A level under construction, built from left to right with seeded choices."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from rewardsmith.kernels import core
 
 from ._level import EMPTY, SOLID
-
-T = TypeVar("T")
 
 N_ROWS = 14
 LOWEST, HIGHEST = 2, 7  # of the street, in tiles; a piece may reach 7 tiles above it
@@ -28,7 +25,7 @@ class LevelBuilder:
         self._key = core.hash_keys(self._key, 0)
         return low + self._key % (high - low + 1)
 
-    def pick(self, choices: Sequence[T]) -> T:
+    def pick[T](self, choices: Sequence[T]) -> T:
         return choices[self.between(0, len(choices) - 1)]
 
     def scaled(self, easiest: int, hardest: int) -> int:

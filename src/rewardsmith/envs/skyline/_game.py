@@ -65,7 +65,7 @@ def table_of(level: Level) -> Words:
     return table
 
 
-def make_world(levels: Sequence[Level], skill: str) -> "SkylineWorld":
+def make_world(levels: Sequence[Level], skill: str) -> SkylineWorld:
     """Return a world whose variants are these levels."""
     hold = hold_of(skill)
     tables = [table_of(level) for level in levels]

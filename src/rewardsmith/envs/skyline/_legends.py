@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 import msgspec
 
@@ -12,7 +11,7 @@ from rewardsmith import _checks, _files
 
 from ._level import CHECKPOINT, EMPTY, ENEMY, GOAL, PLATFORM, SOLID, SPIKES, START, TILES
 
-Legend: TypeAlias = dict[str, str]
+type Legend = dict[str, str]
 
 # What a user's legend may call each tile. They include the tags of the Video Game Level Corpus,
 # which gives a tile several: the first here wins, so a cannon is solid and not a hazard.

@@ -42,7 +42,7 @@ class NeatPythonSkylineTask(SkylineTask):
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
         return PythonLearners(functools.partial(_Population, self, place), seeds, _Population.train)
 
-    def _learn_one(self, trial: Trial) -> "_Population":
+    def _learn_one(self, trial: Trial) -> _Population:
         population = _Population(self, trial.seed, trial.seed)
         population.train(trial, trial.generations)
         return population
@@ -84,9 +84,9 @@ class _Population:
         weights = [1.0, *trial.reward_values]
         for (_, genome), (_, score, _, _, _, *terms) in zip(genomes, rows, strict=True):
             genome.score = score
-            genome.fitness = math.fsum(map(float.__mul__, terms, weights))
+            genome.fitness = math.fsum(map(float.__mul__, terms, weights, strict=False))
         ticks, scores, successes, failures, skipped, *_ = zip(*rows, strict=True)
-        agents = list(map(SkylineAgent, ours, map(Outcome.from_native, rows)))
+        agents = list(map(SkylineAgent, ours, map(Outcome.from_native, rows), strict=True))
         best = max(range(len(agents)), key=lambda index: _merit(agents[index]))
         self.leaders.append(agents[best])
         simulated = math.fsum(ticks) - math.fsum(skipped)

@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self, TypeAlias, cast
+from typing import Any, Self, cast
 
 import msgspec
 
@@ -17,7 +17,7 @@ from ._family import FAMILY, Family
 from ._level import Level, built_in_levels
 from ._level_file import read_level
 
-LevelLike: TypeAlias = PathLike | Level | Family
+type LevelLike = PathLike | Level | Family
 
 DRAW_KEY = 0x1E7E1
 MAX_ENTRIES = 1000

@@ -109,7 +109,8 @@ def _pockets(solid: Grid) -> Grid:
 
     labels = np.zeros((len(solid) + 1, solid.shape[1]), dtype=np.int32)
     ndimage.label(np.pad(~solid, ((1, 0), (0, 0)), constant_values=True), output=labels)
-    widths = np.array([0] + [box[1].stop - box[1].start for box in ndimage.find_objects(labels)])
+    boxes = filter(None, ndimage.find_objects(labels))  # every label is in use
+    widths = np.array([0] + [box[1].stop - box[1].start for box in boxes])
     return np.asarray(widths[labels[1:]] < min(POCKET_COLUMNS, solid.shape[1] // 2))
 
 

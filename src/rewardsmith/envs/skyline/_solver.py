@@ -14,9 +14,9 @@ MAX_STATES = 8_000_000  # about 60 bytes each
 STATES_PER_CALL = 100_000  # into the kernel, so that an interrupt is soon seen
 OBSTACLE_COLUMNS = 12  # behind the furthest point: a run-up and the longest usual jump
 
-COARSE: "Grid" = {"shift": 4, "speeds": 1, "phases": 4, "stride": 6, "careful": False}
-MEDIUM: "Grid" = {"shift": 3, "speeds": 2, "phases": 6, "stride": 3, "careful": False}
-FINE: "Grid" = {"shift": 2, "speeds": 4, "phases": 12, "stride": 1, "careful": True}
+COARSE: Grid = {"shift": 4, "speeds": 1, "phases": 4, "stride": 6, "careful": False}
+MEDIUM: Grid = {"shift": 3, "speeds": 2, "phases": 6, "stride": 3, "careful": False}
+FINE: Grid = {"shift": 2, "speeds": 4, "phases": 12, "stride": 1, "careful": True}
 
 Status = Literal["cleared", "exhausted", "gave up"]
 
@@ -62,11 +62,11 @@ def solve(level: Level, skill: str = "expert", *, max_states: int = MAX_STATES) 
     return Solution(status, actions, game.outcome, column, row, search.n_states)
 
 
-def _held(grid: "Grid", hold: int) -> "Grid":
+def _held(grid: Grid, hold: int) -> Grid:
     return grid | {"stride": max(grid["stride"], hold)}
 
 
-def _search(search: "Search", n_columns: int, hold: int, max_states: int) -> Status:
+def _search(search: Search, n_columns: int, hold: int, max_states: int) -> Status:
     """Search coarsely, and look closer only once that has run dry, at the obstacle first."""
     while not search.cleared:
         if search.is_drained:

@@ -126,7 +126,7 @@ class SkylineTask(BuiltInTask):
     def begin(self, seeds: Sequence[int], place: int) -> Learners:
         return self._batch(seeds, [self.level_for(place)] * len(seeds))
 
-    def _evolve(self, trials: Sequence[Trial]) -> "core.TrainingBatch":
+    def _evolve(self, trials: Sequence[Trial]) -> core.TrainingBatch:
         seeds = [trial.seed for trial in trials]
         learners = self._batch(seeds, [self.level_for(seed) for seed in seeds])
         learners.advance(trials, self.generations)
@@ -174,13 +174,13 @@ class SkylineTask(BuiltInTask):
     def curve(cls, scores: Sequence[float | None]) -> Sequence[float | None]:
         return list(accumulate((score or 0.0 for score in scores), max))
 
-    def show_agents(self, rerun: "Rerun") -> Section:
+    def show_agents(self, rerun: Rerun) -> Section:
         from .report import DeathMap, player
 
         shown = {"player": player(rerun.replays), "deaths": DeathMap(rerun, self)}
         return Section("skyline/report/runners.html", shown)
 
-    def replay(self, seed: int, agent: SkylineAgent) -> "Replay":
+    def replay(self, seed: int, agent: SkylineAgent) -> Replay:
         """Replay a training's best runner, and refuse a replay that ends in another outcome."""
         from ._replay import Replay
 
@@ -191,7 +191,7 @@ class SkylineTask(BuiltInTask):
             )
         return replay
 
-    def write_gif(self, path: Path, replays: dict[str, "Replay"], speed: int, zoom: int) -> None:
+    def write_gif(self, path: Path, replays: dict[str, Replay], speed: int, zoom: int) -> None:
         from .drawing import write_gif
 
         write_gif(path, replays, speed=speed, zoom=zoom)

@@ -32,7 +32,7 @@ class Loaded(NamedTuple):
 class Memory:
     """An allocation, which is freed when this is."""
 
-    def __init__(self, device: "Device", address: int, free: Any) -> None:
+    def __init__(self, device: Device, address: int, free: Any) -> None:
         self.address = int(address)
         weakref.finalize(self, device.call, free, address).atexit = False
 

@@ -25,7 +25,7 @@ class Kernel:
         self.networks = networks
         self._loaded: dict[tuple[Device, int], Loaded] = {}
 
-    def loaded(self, device: "Device", n_hidden: int) -> tuple[int, int]:
+    def loaded(self, device: Device, n_hidden: int) -> tuple[int, int]:
         """Return the handle of a kernel with room for so many hidden nodes, and its room."""
         room = LEAST_HIDDEN
         while room < n_hidden:

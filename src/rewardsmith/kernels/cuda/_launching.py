@@ -26,14 +26,14 @@ STREAMS_PER_DEVICE = 64  # of the largest size: two for each of 32 threads
 _OPENING = threading.Lock()
 
 
-def open_device() -> "Device":
+def open_device() -> Device:
     """Return the GPU, or raise a ``ValueError`` that says what is missing."""
     with _OPENING:
         return _open()
 
 
 @cache
-def _open() -> "Device":
+def _open() -> Device:
     _extras.require("numba_cuda_mlir", "cuda")
     from ._device import Device
 
@@ -44,17 +44,17 @@ class Stream(NamedTuple):
     """A stream, with a buffer on each side. They are slow to make, so they are pooled."""
 
     handle: int
-    host: "Memory"
-    device: "Memory"
+    host: Memory
+    device: Memory
 
 
-_IDLE: defaultdict[tuple["Device", int], list[Stream]] = defaultdict(list)
+_IDLE: defaultdict[tuple[Device, int], list[Stream]] = defaultdict(list)
 
 
 class PooledStream:
     """A stream with buffers of so many words, which goes back to the pool when this is freed."""
 
-    def __init__(self, gpu: "Device", capacity: int) -> None:
+    def __init__(self, gpu: Device, capacity: int) -> None:
         idle = _IDLE[gpu, capacity]
         try:
             self.stream = idle.pop()
@@ -64,7 +64,7 @@ class PooledStream:
         weakref.finalize(self, _give_back, gpu, self.stream, idle).atexit = False
 
 
-def _give_back(gpu: "Device", stream: Stream, idle: list[Stream]) -> None:
+def _give_back(gpu: Device, stream: Stream, idle: list[Stream]) -> None:
     gpu.wait(stream.handle)  # an interrupted queue's kernel may still be writing there
     idle.append(stream)
 
@@ -77,11 +77,11 @@ class BoundKernel:
         self._device = open_device()
         self._data = self._device.copy_of(data)
 
-    def queues(self) -> tuple["LaunchQueue", "LaunchQueue"]:
+    def queues(self) -> tuple[LaunchQueue, LaunchQueue]:
         """Return the pair that a batch takes."""
         return self.queue(), self.queue()
 
-    def queue(self) -> "LaunchQueue":
+    def queue(self) -> LaunchQueue:
         rules, networks = self.kernel.rules, self.kernel.networks
         shape: Shape = {
             "n_inputs": networks.n_inputs,

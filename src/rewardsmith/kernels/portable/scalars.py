@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import CodeType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,10 @@ Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 LaneInts: TypeAlias = Ints  # one per lane; C stores them inside the struct
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _PORTABLE: set[CodeType] = set()  # by their code, which the copies that Numba compiles share
 
 
-def portable(function: Function) -> Function:
+def portable[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function that counts in 32 bits, stays within its arrays and multiplies by ``mul``.
 
     On a GPU, any other function gets Numba's 64 bits, and has its indices and products guarded.

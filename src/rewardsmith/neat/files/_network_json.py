@@ -43,7 +43,7 @@ class Topology(Struct):
     output_keys: list[int]
 
     @classmethod
-    def of(cls, n_inputs: int, n_outputs: int) -> "Topology":
+    def of(cls, n_inputs: int, n_outputs: int) -> Topology:
         inputs = range(-1, -_checks.whole("num_inputs", n_inputs, 1, MAX_INPUTS) - 1, -1)
         outputs = range(_checks.whole("num_outputs", n_outputs, 1, MAX_NODES))
         return cls(n_inputs, n_outputs, list(inputs), list(outputs))

@@ -63,7 +63,7 @@ class SeededEvolution:
 
     def copy(self, seed: int) -> Self:
         """Return an evolution that has come as far, and draws on from a new seed."""
-        # Python 3.14 cannot copy a counter, and neat-python's own way to moves the original on.
+        # A counter cannot be copied, and neat-python's own way around that moves the original on.
         starts = [(at, name, next(each)) for at, name, each in self._counters()]
         for at, name, _ in starts:
             setattr(self._parts[at], name, None)

@@ -80,12 +80,12 @@ class LazyGenome(neat.DefaultGenome):  # type: ignore[misc]
     A copy or a pickle of it is a plain ``DefaultGenome``, which loads without rewardsmith.
     """
 
-    def __init__(self, key: int, shape: "Shape", genes: "Genes") -> None:
+    def __init__(self, key: int, shape: Shape, genes: Genes) -> None:
         self.key = key
         self.fitness: float | None = None
         self._native = shape, genes
 
-    def network(self, recurrent: bool) -> "Network | None":
+    def network(self, recurrent: bool) -> Network | None:
         """Wire the engine's genes, unless they may have been edited or have unwanted cycles."""
         shape, genes = self._native
         if "nodes" in vars(self) or "connections" in vars(self) or shape["recurrent"] > recurrent:

@@ -175,7 +175,7 @@ class Population:
         self._values, self._wanted = values_of(self.config), new
         return new != old
 
-    def _changed_genomes(self) -> dict[int, "Genes"]:
+    def _changed_genomes(self) -> dict[int, Genes]:
         """Return, by index, those that may not be what the engine has there."""
         recurrent, out = self._wanted.recurrent, self._out
         return {

@@ -14,7 +14,7 @@ class Refused:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, instance: object, owner: type | None = None) -> "Refused":
+    def __get__(self, instance: object, owner: type | None = None) -> Refused:
         return self if instance is None else self.__set__(instance, None)
 
     def __set__(self, instance: object, value: object) -> NoReturn:

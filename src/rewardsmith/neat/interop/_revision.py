@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def revise(
-    engine: Neat, config: NeatConfig, genomes: Sequence["Genes"], species: Sequence[int]
+    engine: Neat, config: NeatConfig, genomes: Sequence[Genes], species: Sequence[int]
 ) -> None:
     """Replace the settings and the generation, and keep the records of the species.
 

@@ -18,7 +18,7 @@ class SpeciesSet:
 
     indexer = Refused("leave the numbering of species to it")
 
-    def __init__(self, owner: "Population") -> None:
+    def __init__(self, owner: Population) -> None:
         self.owner = owner
         self.species: dict[int, Any] = {}
         self.genome_to_species: dict[int, int] = {}

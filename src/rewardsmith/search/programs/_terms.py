@@ -1,11 +1,10 @@
 """A program as a weighted sum of terms, which is how a search varies and shortens it."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 from rewardsmith.schedules.expression import Tree
 
-Terms: TypeAlias = dict[Tree, float]  # each one's coefficient
+type Terms = dict[Tree, float]  # each one's coefficient
 
 ONE = 1.0  # the term whose coefficient is a plain constant
 DIGITS = 2

@@ -7,7 +7,6 @@ that is drawn is defined for all numbers, so the answer is safe to paste.
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -20,8 +19,7 @@ from ._samples import Samples
 from ._shortening import Shortener
 from ._terms import ONE, Terms, rounded
 
-T = TypeVar("T")
-Draft: TypeAlias = list[tuple[Tree, float]]
+type Draft = list[tuple[Tree, float]]
 
 VARIATION_KEY = 0x6E9E
 MAX_TERMS = 4
@@ -179,10 +177,10 @@ class Variation:
         """Return the winner of a tournament of two."""
         return parents[int(min(next(self._shares), next(self._shares)) * len(parents))]
 
-    def _pick(self, choices: Sequence[T]) -> T:
+    def _pick[T](self, choices: Sequence[T]) -> T:
         return choices[int(next(self._shares) * len(choices))]
 
-    def _weighted(self, weights: dict[T, int]) -> T:
+    def _weighted[T](self, weights: dict[T, int]) -> T:
         return self._pick([each for each, weight in weights.items() for _ in range(weight)])
 
 

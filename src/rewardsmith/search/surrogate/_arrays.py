@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from itertools import count
 from statistics import fmean
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ else:
 
 __all__ = ["Matrix", "Random", "algebra", "column_means", "each_of", "root_mean_square"]
 
-Matrix: TypeAlias = NDArray[np.float64]
+type Matrix = NDArray[np.float64]
 
 
 class Random:

@@ -36,7 +36,7 @@ class Policies:
             row = [self._sign * score, *(math.nan if x is None else x for x in totals)]
             self._rows.append(row + [math.nan] * (1 + self._n_rewards - len(row)))
 
-    def geometry(self) -> "TermGeometry | None":
+    def geometry(self) -> TermGeometry | None:
         """Return what they say, unless they are too few or all alike."""
         if len(self._rows) < MIN_POLICIES:
             return None

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path, PurePath
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from rewardsmith import _checks
 from rewardsmith._errors import SetupError
@@ -17,8 +17,8 @@ from ._events import event_points
 from ._process import OUTPUT
 from ._text import Point, json_rows, printed_points, row_points, table_names, table_rows
 
-Tags: TypeAlias = str | Mapping[str, str]  # one with {name} in it, or each name's own
-Format: TypeAlias = Literal["events", "table", "json", "printed"]
+type Tags = str | Mapping[str, str]  # one with {name} in it, or each name's own
+type Format = Literal["events", "table", "json", "printed"]
 
 STDOUT = "stdout"
 PATTERNS = {"tensorboard": "*tfevents*", STDOUT: OUTPUT}
@@ -173,7 +173,7 @@ class Log:
                 names += table_names(file)
         return f"the log has no number for {tag!r}{_among(tag, names)}"
 
-    def _check_one_training(self, series: "_Series", folder: Path) -> None:
+    def _check_one_training(self, series: _Series, folder: Path) -> None:
         """Files in numbered or dated folders go on from each other. Others are other curves."""
         if len(series.files) < 2:
             return

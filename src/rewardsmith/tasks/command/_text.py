@@ -8,14 +8,14 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from rewardsmith import _checks, _files
 
 from ._process import COLOURS
 
-Point: TypeAlias = tuple[str, float, float]  # its tag, step and value
-Row: TypeAlias = tuple[int, dict[str, Any]]  # its line, and its cells by tag
+type Point = tuple[str, float, float]  # its tag, step and value
+type Row = tuple[int, dict[str, Any]]  # its line, and its cells by tag
 
 MAX_LINE = 2**23  # characters; a longer one comes in pieces
 MAX_WHOLE_JSON = 2**24  # bytes
@@ -37,7 +37,7 @@ def number(cell: object, tag: str, line: int) -> float | None:
     """Return a cell's value, or None if it says that nothing was measured."""
     try:
         return float(cell)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         text = str(cell).strip("\0 \t").lower()
     if text in UNMEASURED or text in TRUTHS:
         return TRUTHS.get(text)

@@ -1,13 +1,13 @@
 """Gathering steps into episodes."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
+type Doubles = NDArray[np.float64]
+type Indices = NDArray[np.intp]
 
 # What a score starts from, and how steps change it. Each takes the steps in order.
 SCORE_OVER: dict[str, tuple[float, Callable[[Doubles, Indices, Doubles], object]]] = {
@@ -52,4 +52,6 @@ class Tally:
         scores = self._scores / self._lengths if self._is_mean else self._scores
         paid, terms = self._totals[0].tolist(), map(tuple, self._totals[1:].T.tolist())
         lengths = self._lengths.tolist()
-        return list(map(Episode, scores.tolist(), self.successes, paid, lengths, terms))
+        return list(
+            map(Episode, scores.tolist(), self.successes, paid, lengths, terms, strict=True)
+        )

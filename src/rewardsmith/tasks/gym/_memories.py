@@ -1,13 +1,13 @@
 """What a Stable-Baselines3 model keeps in reward units, and how each follows a change of them."""
 
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3 import HerReplayBuffer
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 
-Doubles: TypeAlias = NDArray[np.float64]
+type Doubles = NDArray[np.float64]
 
 UNDERFLOW = float(np.finfo(np.float32).tiny)  # below this, float32 loses digits
 

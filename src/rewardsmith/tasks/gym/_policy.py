@@ -64,7 +64,7 @@ def decoder(space: Space) -> Decoder:
 
 
 def actor(
-    networks: "NetworkBatch", count: int, observation_space: Space, action_space: Space
+    networks: NetworkBatch, count: int, observation_space: Space, action_space: Space
 ) -> Callable[[NDArray[Any]], NDArray[Any]]:
     """Return the function from each network's observation, in a ``Box``, to its action."""
     listed = _rules(action_space)
@@ -82,12 +82,12 @@ def actor(
     return act
 
 
-def _rules(space: Space) -> list["ActionRule"]:
+def _rules(space: Space) -> list[ActionRule]:
     """Return how outputs make each number of an action."""
     if isinstance(space, spaces.Discrete):
         return [_choice(space.n, space.start)]
     if isinstance(space, spaces.MultiDiscrete):
-        return list(map(_choice, space.nvec.flat, space.start.flat))
+        return list(map(_choice, space.nvec.flat, space.start.flat, strict=True))
     if isinstance(space, spaces.Box):
         is_whole = not np.issubdtype(space.dtype, np.floating)
         bounds = zip(map(float, space.low.flat), map(float, space.high.flat), strict=True)
@@ -102,11 +102,11 @@ def _rules(space: Space) -> list["ActionRule"]:
     )
 
 
-def _choice(n_choices: SupportsInt, start: SupportsFloat) -> "ActionRule":
+def _choice(n_choices: SupportsInt, start: SupportsFloat) -> ActionRule:
     return _stretch(0, 0, is_whole=True) | {"n_choices": int(n_choices), "start": float(start)}
 
 
-def _stretch(low: float, high: float, *, is_whole: bool) -> "ActionRule":
+def _stretch(low: float, high: float, *, is_whole: bool) -> ActionRule:
     """Stretch an output between bounds. An open one lies 2 from the other, or at ±1 if both are."""
     start = low if math.isfinite(low) else high - 2 if math.isfinite(high) else -1
     span = (high if math.isfinite(high) else start + 2) - start
@@ -141,5 +141,5 @@ def _assembler(space: Space) -> Callable[[list[float]], Any]:
     return lambda numbers: np.array(numbers, dtype).reshape(shape)
 
 
-def _parts(space: "spaces.Tuple[Any] | spaces.Dict") -> list[Space]:
+def _parts(space: spaces.Tuple[Any] | spaces.Dict) -> list[Space]:
     return list(space.values() if isinstance(space, spaces.Dict) else space)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import mul
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
@@ -19,7 +19,7 @@ EPISODE_KEY = "rewardsmith_episode"  # in the last step's info: the Episode
 RENDER_MODE = "rgb_array"
 TOLERANCE = 1e-5  # of the terms' size; many environments pay in float32
 
-Setter: TypeAlias = Callable[[Env, dict[str, float]], object]
+type Setter = Callable[[Env, dict[str, float]], object]
 
 
 def total(values: Sequence[float]) -> float:
@@ -161,7 +161,7 @@ class ShapedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 def weigh(weights: Sequence[float], terms: Iterable[Any]) -> Any:
     """Return the weighted sum of terms, which are all numbers or all arrays."""
-    return total(list(map(mul, weights, terms)))
+    return total(list(map(mul, weights, terms, strict=False)))
 
 
 def differ(first: float, second: float, size: float = 0.0) -> bool:
@@ -172,7 +172,7 @@ def differ(first: float, second: float, size: float = 0.0) -> bool:
 
 def check_sum(hand_tuned: Mapping[str, float], terms: Sequence[float], reward: float) -> None:
     """Refuse hand-tuned rewards that are not what the environment paid for this step."""
-    parts = list(map(mul, hand_tuned.values(), terms))
+    parts = list(map(mul, hand_tuned.values(), terms, strict=False))
     if not differ(total(parts), reward, max(map(abs, parts))):
         return
     pairs = zip(hand_tuned.items(), terms, strict=True)

@@ -1,7 +1,7 @@
 """Playing many episodes at once, in an environment's own vector form."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.vector import VectorEnv
@@ -15,7 +15,7 @@ from ._policy import actor
 from ._shaped import Shaping
 from ._steps import Steps, entries
 
-Envs: TypeAlias = VectorEnv[Any, Any, Any]
+type Envs = VectorEnv[Any, Any, Any]
 
 CHUNK_BYTES = 2**18  # of observations, whose terms are then read in one call
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
-from typing import Any, NamedTuple, NoReturn, Self, TypeAlias
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ._episodes import Doubles, Indices
 from ._terms import InfoKey, Reader, RewardPart, Step, paid_for
 
-Path: TypeAlias = tuple[Any, ...]
+type Path = tuple[Any, ...]
 
 
 class Entry(NamedTuple):
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     values: NDArray[Any]
     is_given: NDArray[np.bool_]
 
-    def absent(self, count: int) -> "Entry":
+    def absent(self, count: int) -> Entry:
         """Return the same key for steps that all lack it."""
         values = np.zeros_like(self.values, shape=(count, *self.values.shape[1:]))
         return Entry(values, np.zeros(count, np.bool_))
@@ -79,7 +79,7 @@ class Steps:
     def __len__(self) -> int:
         return len(self.fields[0])
 
-    def take(self, chosen: Indices) -> "Steps":
+    def take(self, chosen: Indices) -> Steps:
         info = {path: Entry(*(x[chosen] for x in entry)) for path, entry in self.info.items()}
         return Steps([field.take(chosen, axis=0) for field in self.fields], info)
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 
 from rewardsmith import _checks
 
-Env: TypeAlias = gymnasium.Env[Any, Any]
+type Env = gymnasium.Env[Any, Any]
 
 
 class Step(NamedTuple):
@@ -36,8 +36,8 @@ class Step(NamedTuple):
 
 
 # A key of `info` (nested ones joined by dots), an index into a vector reward, or a function.
-Term: TypeAlias = str | int | Callable[[Step], Any]
-Reader: TypeAlias = Callable[[Step], Any]
+type Term = str | int | Callable[[Step], Any]
+type Reader = Callable[[Step], Any]
 
 
 @dataclass(frozen=True)

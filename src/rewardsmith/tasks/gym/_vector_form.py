@@ -70,7 +70,7 @@ def _repeat(
     actions = iter(fields[1][:, np.newaxis])
     chunks = first_episodes(envs, lambda _: next(actions), PROBE_SEED, 1, len(alone))
     steps = Steps.joined([chunk.steps for chunk in chunks])
-    if not all(map(_agree, steps.fields, fields)):
+    if not all(map(_agree, steps.fields, fields, strict=False)):
         raise ValueError("it plays otherwise than the environment")
     wanted = np.array(readings).T
     backwards = steps.take(np.arange(len(steps))[::-1])  # which shows a term that keeps a state

@@ -64,7 +64,7 @@ class CompiledRules:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_code": None, "_kernels": {}}
 
-    def code(self) -> "MachineCode":
+    def code(self) -> MachineCode:
         with _COMPILING:
             if self._code is None:
                 from ._build import build
@@ -86,7 +86,7 @@ class CompiledRules:
 
     def native(
         self, episodes: int = 1, direction: int = 1
-    ) -> tuple["CompiledWorld", Callable[[], None]]:
+    ) -> tuple[CompiledWorld, Callable[[], None]]:
         """Return a world for one thread, and a function that raises if its rules have."""
         fault = np.zeros(1, self._fault)
         native = core.CompiledWorld(
@@ -106,7 +106,7 @@ class CompiledRules:
         width = FIRST_REWARD + n_rewards
         return thread_rules(self.world.with_own_math(), n_inputs, n_outputs, self._columns, width)
 
-    def queues(self, networks: Networks) -> tuple[tuple["LaunchQueue", ...], Callable[[], None]]:
+    def queues(self, networks: Networks) -> tuple[tuple[LaunchQueue, ...], Callable[[], None]]:
         """Return a batch's launch queues, and a function that raises if the rules have."""
         with _COMPILING:
             if networks not in self._kernels:

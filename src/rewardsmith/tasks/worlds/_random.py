@@ -1,14 +1,13 @@
 """Random numbers for a world. The state is explicit, so an episode follows its seed anywhere."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rewardsmith.kernels.portable.elementary import log, sin
 
-Random: TypeAlias = NDArray[np.uint64]  # one word
+type Random = NDArray[np.uint64]  # one word
 
 
 def draw(random: Random) -> np.uint64:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
@@ -89,7 +90,7 @@ def _checked(role: str, function: Any, *, has_data: bool) -> Any:
     if not is_own_function(function):
         raise ValueError(f"{role} must be a plain function, {form}, not {function!r}")
     function = plain(function)
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
     names = list(signature.parameters)
     is_shuffled = any(name in wanted and wanted.index(name) != at for at, name in enumerate(names))
     if not len(names) == function.__code__.co_argcount == len(wanted) or is_shuffled:
@@ -110,7 +111,7 @@ def _field_type(name: object, kind: DTypeLike) -> np.dtype[Any]:
     )
     try:
         dtype = np.dtype(kind)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise wrong from None
     if kind is None or not _is_numeric(dtype.base) or not dtype.itemsize:
         raise wrong

@@ -92,14 +92,14 @@ class Sprite:
         self._mask = image.point(OPACITY, "1")
 
     @classmethod
-    def from_text(cls, art: str) -> "Sprite":
+    def from_text(cls, art: str) -> Sprite:
         """Read rows of ``LETTERS``."""
         rows = art.split()
         image = blank(len(rows[0]), len(rows))
         image.putdata([LETTERS[letter] for row in rows for letter in row])
         return cls(image)
 
-    def mirrored(self) -> "Sprite":
+    def mirrored(self) -> Sprite:
         return Sprite(self.image.transpose(Image.Transpose.FLIP_LEFT_RIGHT))
 
     def paste_on(self, image: Image.Image, x: int, y: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -19,7 +19,7 @@ from .._replay import TICKS_PER_SECOND
 if TYPE_CHECKING:
     from rewardsmith.envs.skyline.drawing import Painter
 
-OneLevel: TypeAlias = PathLike | Level
+type OneLevel = PathLike | Level
 
 TERMS = ("distance", *HAND_TUNED)
 RENDER_MODES = ["rgb_array"]
@@ -84,7 +84,7 @@ class Runners:
         return painter.frame(game)
 
     @cached_property
-    def _easel(self) -> tuple["Painter", Game]:
+    def _easel(self) -> tuple[Painter, Game]:
         from rewardsmith.envs.skyline.drawing import Painter
 
         return Painter(self._level), Game(self._level)

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._task import SkylineTask
 from ..drawing import SHRINK, TILE, Painter, Sprite, find_deaths
@@ -12,7 +12,7 @@ from ._player import data_url
 if TYPE_CHECKING:
     from rewardsmith.report import Rerun
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 
 MAX_RUNNERS = 30  # of each training: they are followed a tick at a time, in Python
 MAX_SEEDS = 6
@@ -47,7 +47,7 @@ class DeathMap:
         rows: A side, seed, x and y for each death, in pixels from the level's top left.
     """
 
-    def __init__(self, rerun: "Rerun", task: SkylineTask) -> None:
+    def __init__(self, rerun: Rerun, task: SkylineTask) -> None:
         self._level = task.level_for(rerun.seed)
         in_turn = dict.fromkeys([rerun.seed, *rerun.seeds])
         wanted = min(max(len(in_turn) // SEEDS_PER_RERUN, 1), MAX_SEEDS)
