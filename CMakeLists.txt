@@ -96,5 +96,7 @@ endforeach()
 
 cython_transpile(native/_cpu.pyx LANGUAGE C MODULE_NAME rewardsmith.kernels._cpu OUTPUT_VARIABLE cpu_c)
 python_add_library(_cpu MODULE "${cpu_c}" WITH_SOABI)
-target_compile_definitions(_cpu PRIVATE $<$<BOOL:${WIDE_BUILDS}>:WIDE_BUILDS>)
+if("avx2" IN_LIST BUILDS)
+  target_compile_definitions(_cpu PRIVATE WIDE_BUILDS)
+endif()
 install(TARGETS _cpu DESTINATION rewardsmith/kernels)

@@ -120,6 +120,7 @@ def contents(folder):
         pytest.param("Numba", "neat", marks=pytest.mark.heavy),
     ],
 )
+@pytest.mark.heavy
 def test_two_searches_of_one_task_give_what_each_gives_alone(tmp_path, at_once, name, method):
     make, workers = TASKS[name]
     task, in_step = make(tmp_path), InStep()

@@ -22,6 +22,7 @@ def main(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.heavy
 def test_a_smoke_run_prints_its_meta_generations_and_that_it_is_not_evidence(main, tmp_path):
     printed = main("evolve --preset smoke").out
     assert [line.split()[0] for line in printed.splitlines()[:4]] == ["meta-gen", "0", "1", "2"]
@@ -32,6 +33,7 @@ def test_a_smoke_run_prints_its_meta_generations_and_that_it_is_not_evidence(mai
     assert len(list(tmp_path.glob("runs/*/run.sqlite"))) == 2
 
 
+@pytest.mark.heavy
 def test_a_run_prints_its_verdict_and_its_controller_can_be_used(main):
     printed = main("evolve --budget 20 --skill novice --out run").out
     for part in ("inconclusive", "Tested", "Margin", "Seeds won", "search: constants"):

@@ -25,6 +25,7 @@ def test_check_gives_inputs_that_clear_a_generated_level_and_draws_it(command, t
         assert picture.width == 80 * 16
 
 
+@pytest.mark.heavy
 def test_check_shows_where_a_level_is_blocked_and_what_it_assumed(command, tmp_path):
     (tmp_path / "wall.txt").write_text(WALL)
     done = command("level", "check", "wall.txt", "--skill", "novice", status=1)

@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
+
 import rewardsmith as rs
 
 GRID = "--task", "shaping-grid"
 
 
+@pytest.mark.heavy
 def test_a_run_with_settings_is_stored_repeated_extended_and_used(command, tmp_path):
     said = command(
         "evolve",
@@ -47,6 +50,7 @@ def test_an_edit_of_a_setting_is_compared_with_the_learners_own(command):
     assert said["verdict"]["outcome"] == "better"
 
 
+@pytest.mark.heavy
 def test_a_study_file_may_list_names(command, tmp_path):
     (tmp_path / "study.toml").write_text('task = "shaping-grid"\nsettings = ["epsilon"]\n')
     said = json.loads(command("evolve", "study.toml", "--preset", "smoke", "--json").stdout)

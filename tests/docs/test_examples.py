@@ -3,6 +3,7 @@
 import functools
 import inspect
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -98,6 +99,10 @@ def test_every_example_runs(page, tmp_path):
     stand_ins.write_files(tmp_path)
     if page.name in FIRST_RUNS:
         rs.evolve(FIRST_RUNS[page.name](), out="runs/first")
+    if page.name == "diagnose.md":
+        shutil.copy("examples/command/study.toml", "robot.toml")
+        rs.evolve(runs.StudyFile.load(Path("robot.toml")).make_task(), out="runs/first")
+        shutil.copytree("runs/first/trials/pilot-000000", "logs/go1")
     follow(page)
 
 
@@ -116,6 +121,7 @@ def test_a_pages_first_python_prints_what_it_should(name, printed, capsys):
     assert re.search(printed, capsys.readouterr().out)
 
 
+@pytest.mark.heavy
 def test_the_tutorials_courier_gains_what_the_text_says(capsys):
     page = ROOT / "docs/tutorial.md"
     follow(page, slice([language for language, _ in blocks(page)].index("python"), None))

@@ -99,6 +99,7 @@ def test_a_new_weight_applies_from_its_generation():
 
 
 @pytest.mark.parametrize("make", [rs.hungry_thirsty, rs.shaping_grid])
+@pytest.mark.heavy
 def test_a_quick_search_is_better_and_repeats_with_other_workers(make, tmp_path):
     assert rs.evolve(make(), seed=1, workers=1).verdict.outcome == "better"
     stored = rs.evolve(make(generations=6), budget=60, workers=3, out=tmp_path / "run")

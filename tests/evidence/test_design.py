@@ -42,6 +42,7 @@ def test_a_sequential_sign_test_holds_its_error_across_looks(n_seeds, number):
     assert chance_of("usually better", design, share) == pytest.approx(0.8, abs=0.03)
 
 
+@pytest.mark.heavy
 def test_a_sequential_test_of_the_mean_holds_its_error_and_keeps_its_power():
     design, chance = Design(200, is_sequential=True), np.random.default_rng(0)
     null, gain = (

@@ -127,12 +127,14 @@ def test_rewards_that_change_nothing_are_called_a_wiring_mistake():
 
 
 @pytest.mark.parametrize("score", learners.NO_TRUE_MARGIN)
+@pytest.mark.heavy
 def test_no_true_margin_is_seldom_called_better(score):
     """A small version of bench/studies/verdicts.py."""
     runs = [rs.evolve(synthetic(score), seed=x, budget=200, width=60) for x in range(40)]
     assert sum(each.verdict.recommended for each in runs) <= 3
 
 
+@pytest.mark.heavy
 def test_a_planted_gain_is_found():
     task = synthetic(with_noise(planted_gain))
     outcomes = [rs.evolve(task, seed=x, budget=1000).verdict.outcome for x in range(10)]
@@ -171,6 +173,7 @@ def test_compare_judges_plain_numbers():
     assert worse.low < -1.5 < worse.high
 
 
+@pytest.mark.heavy
 def test_a_search_repairs_a_death_penalty_of_100():
     """A small version of bench/studies/repair.py."""
     result = rs.evolve(rs.skyline(rewards={"death_penalty": 100}), seed=1, budget=200)

@@ -74,6 +74,7 @@ def test_processes_and_threads_give_the_recorded_bytes(pool):
 @pytest.mark.parametrize(
     "task", [synthetic(with_noise(planted_gain)), rs.shaping_grid()], ids=["own", "tabular"]
 )
+@pytest.mark.heavy
 def test_a_run_and_its_extension_store_what_a_local_one_does(task, pool, tmp_path):
     for name, executor in {"here": None, "there": pool}.items():
         rs.evolve(task, budget=60, executor=executor, out=tmp_path / name)

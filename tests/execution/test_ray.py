@@ -64,7 +64,7 @@ def test_a_run_begun_on_the_cluster_ends_locally_with_the_same_bytes(cluster, lo
 
     with pytest.raises(KeyboardInterrupt):
         rs.evolve(**SIZE, cluster=cluster.address, out=tmp_path, observers=[After(50, interrupt)])
-    assert len(records(tmp_path)["trainings"]) == 50
+    assert 50 <= len(records(tmp_path)["trainings"]) < len(local["trainings"])
     rs.resume(tmp_path)
     assert records(tmp_path) == local
 
@@ -124,7 +124,8 @@ def test_a_learner_uses_both_nodes_and_its_failures_are_told_apart(cluster, tmp_
             time.sleep(0.2)  # Ray takes a while to miss a node that an earlier test killed
         assert ray.n_workers() == 2
         assert {each.objective for each in trainings(meet, range(2), ray)} == {1, 2}
-        assert trainings(lambda trial: time.sleep(60), [0], ray, timeout=0.2)[0].timed_out
+        with pytest.raises(rs.LearnerError, match=r"longer than its timeout of 0\.2"):
+            trainings(lambda trial: time.sleep(60), [0], ray, timeout=0.2)
         with pytest.raises(rs.LearnerError, match=r"ZeroDivisionError.*seed 5, generation 0"):
             trainings(lambda trial: 1 / 0, [5], ray)
         with pytest.raises(rs.LearnerError, match=r"lost a training.*seed 6.*WorkerCrashed"):

@@ -43,6 +43,7 @@ def any_row(data, database):
 
 @unshrunk
 @given(st.data())
+@pytest.mark.heavy
 def test_damaged_bytes_never_give_another_result(sound, fresh_copy, data):
     file = fresh_copy() / DATABASE
     file.write_bytes(data.draw(edited_bytes(file.read_bytes())))
@@ -53,6 +54,7 @@ def test_damaged_bytes_never_give_another_result(sound, fresh_copy, data):
 
 @settings(unshrunk, max_examples=15)
 @given(st.data())
+@pytest.mark.heavy
 def test_a_lost_record_is_made_again_or_missed(sound, fresh_copy, data):
     folder = fresh_copy()
     with closing(sqlite3.connect(folder / DATABASE)) as database, database:

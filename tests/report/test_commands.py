@@ -43,6 +43,7 @@ def test_bad_input_is_refused_with_its_cause(command, grid_run, tmp_path, words,
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.heavy
 def test_a_report_that_cannot_be_written_does_not_hide_the_result(command, tmp_path):
     rs.evolve(rs.skyline(), preset="smoke", out=tmp_path / "run")
     (tmp_path / "run" / "report.html").mkdir()

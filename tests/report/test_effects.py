@@ -100,6 +100,7 @@ def test_a_search_that_finds_no_change_says_so_and_shows_no_margin(tmp_path):
         rs.Report(tmp_path).figure()
 
 
+@pytest.mark.heavy
 def test_a_commands_edit_comes_as_arguments_and_the_command_is_not_run(tmp_path):
     result = rs.compare(command_task(tmp_path, LEARNS), {"a": 3}, seeds=6, out=tmp_path / "run")
     before = calls(tmp_path)

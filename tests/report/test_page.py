@@ -71,6 +71,7 @@ def test_the_replay_is_of_the_median_seed_and_goes_as_far_as_was_recorded(skylin
 
 
 @pytest.mark.parametrize("part", ["game", "engine"])
+@pytest.mark.heavy
 def test_another_version_loses_only_the_replay(skyline_run, monkeypatch, part):
     made_with = skyline_run.settings.versions[part]
     before = sections(Page.of(skyline_run.path))
@@ -145,6 +146,7 @@ def test_a_run_that_another_process_holds_shows_its_trainings_so_far(tmp_path):
             process.send_signal(signal.SIGINT)
 
 
+@pytest.mark.heavy
 def test_an_extension_shows_the_old_test_until_it_has_its_own(tmp_path):
     first = rs.evolve(small_task(), budget=20, workers=1, out=tmp_path)
     with pytest.raises(KeyboardInterrupt):
@@ -168,6 +170,7 @@ def test_failed_trainings_are_counted_on_the_page(tmp_path):
     assert f"Failed trainings{verdict.failures:.0%}" in Page.of(tmp_path).text
 
 
+@pytest.mark.heavy
 def test_the_command_on_the_page_repeats_the_run(command, tmp_path):
     task = rs.skyline(skill="novice", population=10, period=3, rewards={"time_bonus": 0.125})
     result = rs.evolve(task, preset="smoke", seed=11, out=tmp_path)
@@ -188,6 +191,7 @@ def test_a_run_with_only_its_database_is_repeated_by_verify(user_run, tmp_path):
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
+@pytest.mark.heavy
 def test_a_page_holds_no_local_path_and_follows_no_link(command, tmp_path, is_linked):
     (tmp_path / "mine.py").write_text(
         "import rewardsmith as rs\n"

@@ -91,6 +91,7 @@ def test_a_long_training_is_sampled_from_its_first_generation_to_its_last(tmp_pa
     assert len(table(result, "schedule")) == 200
 
 
+@pytest.mark.heavy
 def test_the_command_prints_the_same_rows(command, skyline_run, tmp_path):
     printed = json.loads(command("report", skyline_run.path, "--json", "--out", "a.html").stdout)
     assert printed == {"report": "a.html", "tables": rs.Report(skyline_run.path).tables}

@@ -210,6 +210,7 @@ def test_names_stay_text_on_the_page_and_in_a_notebook(tmp_path):
         assert "not verdicts" in Page(source).text
 
 
+@pytest.mark.heavy
 def test_the_command_trains_once_and_then_reads_what_it_left(command, tmp_path):
     study = write_study(tmp_path, LOGS_TERMS, within=r"terms = ' {name} (\S+)'")
     printed = command("diagnose", study, "--seeds", 2, "--out", "first").stdout

@@ -25,6 +25,7 @@ def raising(when, calls=None, **options):
 
 
 @pytest.mark.parametrize("search", ["neat", "constants"])
+@pytest.mark.heavy
 def test_a_candidate_that_raises_twice_has_failed_and_keeps_its_traceback(tmp_path, search):
     calls = Counter()
     task = raising(lambda trial: trial.rewards["a"] > 2.5, calls)
@@ -86,6 +87,7 @@ def test_a_broken_learner_stops_the_run_and_once_mended_loses_nothing(
     assert rs.resume(tmp_path, task=raising(lambda _: False)).verdict.recommended
 
 
+@pytest.mark.heavy
 def test_a_pilot_that_times_out_can_be_given_longer(tmp_path):
     def slow(trial):
         time.sleep(0.3 * trial.name.endswith(("00", "01")))
@@ -109,6 +111,7 @@ task = rs.Task(train, rewards={"a": 1.0}, generations=1)
 
 
 @pytest.mark.parametrize("end", ["os._exit", "sys.exit"])
+@pytest.mark.heavy
 def test_a_simulator_may_end_its_process_after_its_last_report_but_not_before(
     command, tmp_path, end
 ):

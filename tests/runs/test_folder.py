@@ -3,12 +3,11 @@
 import errno
 import sqlite3
 from contextlib import closing
-from pathlib import PureWindowsPath
 
 import pytest
 
 import rewardsmith as rs
-from rewardsmith.runs._database import uri_of
+from rewardsmith.runs._database import without_host
 from tests.synthetic import hill, luck, scoring
 
 
@@ -45,7 +44,7 @@ def test_a_file_system_without_locks_is_read_but_never_written(tmp_path, monkeyp
 
 
 def test_a_windows_share_makes_a_uri_that_sqlite_takes():
-    uri = uri_of(PureWindowsPath(r"\\server\my runs\run#1\run.sqlite"))
+    uri = without_host("file://server/my%20runs/run%231/run.sqlite")
     assert uri == "file:////server/my%20runs/run%231/run.sqlite"
     with closing(sqlite3.connect(f"{uri}?mode=memory", uri=True)):
         pass

@@ -52,6 +52,7 @@ def uninterrupted(tmp_path_factory):
     return contents(folder)
 
 
+@pytest.mark.heavy
 def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, monkeypatch):
     monkeypatch.setattr(_disk_store, "COMMIT_SECONDS", 0.001)  # so that many kills land in a write
     slow = synthetic(lambda *given: time.sleep(0.0003) or with_noise(planted_gain)(*given))
@@ -78,6 +79,7 @@ def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, 
 
 
 @pytest.mark.parametrize("kilobytes", [20, 170, 260])
+@pytest.mark.heavy
 def test_a_full_disk_loses_nothing_that_was_stored(tmp_path, uninterrupted, kilobytes):
     def starved():
         _disk_store.COMMIT_SECONDS = 0.001
@@ -118,6 +120,7 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
+@pytest.mark.heavy
 def test_the_command_survives_ctrl_c_and_a_kill_and_refuses_a_second_process(tmp_path, command):
     def start(*arguments):
         before = n_stored(tmp_path / "my run")

@@ -28,6 +28,7 @@ task = rs.Task(train, rewards={"a": 1.0}, generations=1)
         ("mine.py", "generations=1", "generations=1, timeout=60", None),
     ],
 )
+@pytest.mark.heavy
 def test_an_edit_that_may_change_scores_stops_it_until_accepted(
     command, tmp_path, file, old, new, named
 ):
@@ -57,6 +58,7 @@ def test_an_extension_that_could_only_prove_less_is_refused_before_it_spends(tmp
         rs.resume(tmp_path, task=scoring(hill), budget=300)
 
 
+@pytest.mark.heavy
 def test_a_proven_answer_stands_when_an_extension_proves_nothing(tmp_path):
     task = scoring(lambda trial: hill(trial, noise=0.1 if int(trial.name[-6:]) < count else 100))
     count = 200

@@ -88,6 +88,7 @@ def test_resuming_a_finished_run_trains_and_changes_nothing(original, folder):
     assert files(folder) == before
 
 
+@pytest.mark.heavy
 def test_an_extension_searches_on_and_is_tested_on_new_seeds_at_half_the_alpha(original, folder):
     second, third = (rs.resume(folder, task=TASK, budget=total) for total in (500, 900))
     assert [each.verdict.alpha for each in (original, second, third)] == [0.05, 0.025, 0.0125]

@@ -91,6 +91,7 @@ def test_a_mistake_is_named(tmp_path, text, message):
         loaded(tmp_path, text)
 
 
+@pytest.mark.heavy
 def test_options_override_the_file_and_the_runs_own_file_repeats_it(command, tmp_path):
     (tmp_path / "exp").mkdir()
     (tmp_path / "exp/mine.py").write_text(TASK_FILE)

@@ -46,6 +46,7 @@ def test_a_saved_controller_steers_a_plain_loop_as_it_did_a_trial_and_beyond(tmp
         controller.start({"speed": 1, "tilt": 0})
 
 
+@pytest.mark.heavy
 def test_the_export_is_the_mean_over_validation_and_compare_tests_it(
     command, tmp_path, monkeypatch
 ):

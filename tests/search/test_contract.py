@@ -94,6 +94,7 @@ def test_verify_finds_a_candidate_that_was_altered(folder):
 
 
 @pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.heavy
 def test_a_learner_that_cannot_be_repeated_is_verified_and_resumed_untrained(search, tmp_path):
     made = []
 
@@ -112,6 +113,7 @@ def test_a_learner_that_cannot_be_repeated_is_verified_and_resumed_untrained(sea
 
 
 @pytest.mark.parametrize("search", SEARCHES)
+@pytest.mark.heavy
 def test_a_loss_is_minimised_as_a_gain_is_maximised(search):
     class Losing(Drifting):
         def step(self):
@@ -163,6 +165,7 @@ def test_a_learner_that_ignores_its_rewards_is_found_out(search):
     [rs.hungry_thirsty(generations=12), rs.skyline(population=20, horizon=6, period=3)],
     ids=["tabular", "skyline"],
 )
+@pytest.mark.heavy
 def test_the_number_of_threads_changes_nothing(search, task):
     one, three = (rs.evolve(task, budget=40, search=search, workers=count) for count in (1, 3))
     assert found(one) == found(three)

@@ -192,12 +192,14 @@ def test_validation_picks_the_controller_and_the_test_seeds_are_used_once(noisy)
     assert result.verdict.margin == pytest.approx(2 * fmean(gains))
 
 
+@pytest.mark.heavy
 def test_a_controller_learns_to_react_where_no_timetable_gains_anything():
     task = reacting(noise=0.1)
     found = [rs.evolve(task, budget=3000, seed=seed).controller for seed in range(3)]
     assert fmean(rs.train(task, each, seed=seed) for each in found for seed in (0, 1)) > 0.5
 
 
+@pytest.mark.heavy
 def test_few_trainings_find_a_narrow_optimum_beside_the_hand_tuned_rewards():
     gains = [
         rs.evolve(rs.hungry_thirsty(), seed=seed, budget=600).verdict.margin for seed in range(3)

@@ -96,6 +96,7 @@ def reads_once(what):
 
 
 @pytest.mark.parametrize("what", ["rewards", "settings"])
+@pytest.mark.heavy
 def test_a_learner_that_reads_once_gets_constants_and_cannot_be_given_a_table(what, tmp_path):
     task = reads_once(what)
     result = rs.evolve(task, budget=300, search="neat", out=tmp_path)

@@ -59,12 +59,14 @@ def share_found(log):
     return fmean(shares)
 
 
+@pytest.mark.heavy
 def test_terms_find_more_and_misleading_ones_cost_little():
     without = share_found(lambda totals, noise: None)
     assert share_found(lambda totals, noise: totals) > without + 0.3
     assert share_found(lambda totals, noise: noise.normal(size=10)) > without - 0.15
 
 
+@pytest.mark.heavy
 def test_the_one_wrong_reward_is_named_alone():
     task, gain = one_wrong()
     results = [rs.evolve(task, budget=30, seed=seed) for seed in range(10)]

@@ -1,9 +1,11 @@
 """Tasks that neat-python trains."""
 
 import copy
+import pickle
 import random
 import runpy
 
+import cloudpickle
 import neat
 import pytest
 
@@ -52,8 +54,8 @@ def test_learners_that_take_turns_or_are_copied_keep_their_own_course(tmp_path):
         learner.set_rewards({"gain": 1})
     expected = [alone.step() for _ in range(4)]
     found = [(second.step(), first.step())[1] for _ in range(2)]
-    twin = copy.deepcopy(first)
-    assert [*found, twin.step(), twin.step()] == expected
+    for twin in copy.deepcopy(first), pickle.loads(cloudpickle.dumps(first)), first:
+        assert [*found, twin.step(), twin.step()] == expected
 
 
 @pytest.mark.parametrize(("direction", "sign"), [("max", 1), ("min", -1)])

@@ -24,6 +24,7 @@ def test_the_script_repairs_its_rewards_and_takes_the_controller_home():
     assert float(re.search(r"ends (\S+) m", said)[1]) < hand_tuned.miss()
 
 
+@pytest.mark.heavy
 def test_the_study_finds_its_task_from_any_folder(command, tmp_path):
     said = command("evolve", EXAMPLES / "study.toml", "--budget", 20, "--out", "run", "--json")
     assert json.loads(said.stdout)["trainings"] <= 20

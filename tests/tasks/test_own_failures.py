@@ -190,6 +190,7 @@ def test_a_learner_that_ignores_its_seed_is_found_within_the_budget(tmp_path, is
 
 
 @pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.heavy
 def test_a_run_that_cannot_repeat_is_verified_from_its_scores_alone(tmp_path, declared):
     noise = random.Random(1)
     task = scoring(lambda _: noise.random(), deterministic=not declared)

@@ -146,6 +146,7 @@ def step(state, outputs, random):
 
 
 @pytest.mark.parametrize("episodes", [1, 2])
+@pytest.mark.heavy
 def test_a_numba_world_pays_a_program_of_each_episodes_end_without_compiling(episodes):
     fields = dict.fromkeys(["x", "effort", "square", "broken"], float)
     world = rs.World(reset, observe, step, state=fields, max_steps=9, seeded=episodes > 1)

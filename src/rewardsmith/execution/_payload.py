@@ -6,7 +6,7 @@ import multiprocessing
 import pickle
 import sys
 import threading
-from annotationlib import Format, get_annotations
+from annotationlib import Format, ForwardRef, get_annotations
 from importlib.machinery import ModuleSpec
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -19,9 +19,11 @@ _UNPACKING = threading.Lock()  # two tasks' files may have one name
 
 
 class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Also takes functions whose annotations name what only a type checker imports."""
+    """Also takes annotations that name what only a type checker imports."""
 
     def reducer_override(self, value: object) -> Any:
+        if isinstance(value, ForwardRef):  # a dataclass keeps one, and with it a class's insides
+            return ForwardRef, (value.__forward_arg__,)
         if isinstance(value, FunctionType):
             try:
                 get_annotations(value)

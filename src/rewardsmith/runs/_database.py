@@ -7,7 +7,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import msgspec
 
@@ -64,7 +64,7 @@ def connect(path: Path) -> tuple[sqlite3.Connection, int]:
         raise ValueError(
             f"there is no run in {path.parent}: {path.name}: {error.strerror}"
         ) from None
-    uri = uri_of(path.resolve())
+    uri = without_host(path.resolve().as_uri())
     application, version = _header(uri)
     if application != APPLICATION_ID:
         raise ValueError(f"{path} is not a rewardsmith run, or it is unreadable or damaged")
@@ -78,9 +78,8 @@ def connect(path: Path) -> tuple[sqlite3.Connection, int]:
     return sqlite3.connect(f"{uri}?{mode}", uri=True, timeout=60, check_same_thread=False), version
 
 
-def uri_of(path: PurePath) -> str:
+def without_host(uri: str) -> str:
     """SQLite refuses a host in a URI, so a Windows share's goes into the path."""
-    uri = path.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 

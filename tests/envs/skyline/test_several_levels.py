@@ -55,6 +55,7 @@ def test_the_test_levels_of_a_family_are_ones_that_the_search_never_saw():
 
 
 @pytest.mark.parametrize("others", [[], ["district02", "generated:1:60"]])
+@pytest.mark.heavy
 def test_a_run_verifies_when_its_level_file_has_gone(tmp_path, command, others):
     file = tmp_path / "mine.txt"
     file.write_text(level_text(rs.generate_level(1, length=60)))

@@ -99,6 +99,7 @@ def test_a_schedule_changes_a_training_only_from_its_own_generation():
     assert changed != plain
 
 
+@pytest.mark.heavy
 def test_district01_keeps_its_calibration():
     """A small version of bench/studies/calibration.py."""
     verdict = rs.compare(rs.skyline(), {"death_penalty": 100}, seeds=40)

@@ -171,6 +171,7 @@ def test_a_program_is_shortened_as_far_as_the_samples_allow(source, shortened):
     assert unparse(sum_of(Shortener(samples, ["fed", "x"]).terms(terms))) == shortened
 
 
+@pytest.mark.heavy
 def test_the_command_and_the_report_show_the_program(original, tmp_path):
     file, folder, pasted = tmp_path / "s.toml", tmp_path / "run", f"reward += {original.program}"
     file.write_text(f"task = '{SOURCE}'\nsearch = 'programs'\nbudget = 400\n")

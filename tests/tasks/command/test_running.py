@@ -60,6 +60,7 @@ def test_the_example_is_tuned_from_its_study_file(tmp_path, command):
     assert energy == pytest.approx(speed**2, rel=0.05)
 
 
+@pytest.mark.heavy
 def test_reading_a_run_never_runs_its_command_and_its_page_tells_no_secret(tmp_path):
     crash = "if name.endswith('07'): sys.exit(os.environ['KEY'] + ' in ' + folder)"
     task = command_task(tmp_path, crash, LEARNS, env={"KEY": "hunter2"})
@@ -123,6 +124,7 @@ def test_a_missing_tag_or_program_stops_the_run_after_one_training(tmp_path):
         rs.evolve(command_task(tmp_path, run=["./absent", "{seed}", "{rewards}"]))
 
 
+@pytest.mark.heavy
 def test_a_pinned_seed_is_named_and_recommends_nothing(tmp_path):
     task = command_task(tmp_path, "rng.seed(0)", LEARNS, LEARNS)
     assert "same scores on different" in objection(lambda: rs.evolve(task))
@@ -165,6 +167,7 @@ def test_a_command_may_log_to_its_working_folder(tmp_path):
     assert "train.py" in task.code()
 
 
+@pytest.mark.heavy
 def test_nothing_outlives_a_training_that_ends_or_times_out(tmp_path):
     task = command_task(tmp_path, FORKS, LEARNS, "time.sleep(60 * (seed == 2))", timeout=1.5)
     rs.train(task)
@@ -174,6 +177,7 @@ def test_nothing_outlives_a_training_that_ends_or_times_out(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+@pytest.mark.heavy
 def test_a_stopped_run_leaves_no_process_and_repeats_no_finished_training(tmp_path, name):
     forks = FORKS.replace("\n", "\n    ")
     hangs = f"if name.endswith('05') and not os.path.exists('pids'):{forks}time.sleep(60)"
@@ -187,6 +191,7 @@ def test_a_stopped_run_leaves_no_process_and_repeats_no_finished_training(tmp_pa
     assert numbers == [*range(6), *range(5, result.trainings)]
 
 
+@pytest.mark.heavy
 def test_an_edit_stops_a_run_that_is_under_way_and_then_its_resume(tmp_path):
     edits = "if name.endswith('04'): open('train.py', 'a').write('\\nedited = True')"
     with pytest.raises(ValueError, match=r"train.py has changed"):

@@ -86,6 +86,7 @@ def test_what_numba_cannot_compile_is_shown_with_its_line():
     assert place.endswith('state.x = PRICES["x"]')
 
 
+@pytest.mark.heavy
 def test_an_index_out_of_range_deep_in_an_episode_stops_the_training():
     def overrun(state, outputs, random):
         state.trail[state.x] = outputs[0]
@@ -97,6 +98,7 @@ def test_an_index_out_of_range_deep_in_an_episode_stops_the_training():
 
 
 @pytest.mark.parametrize("role", ["observe", "step"])
+@pytest.mark.heavy
 def test_an_exception_in_one_lane_of_a_vectorised_world_stops_the_training(role):
     in_step = role == "step"
 

@@ -69,6 +69,7 @@ def test_a_vectorised_worlds_outcomes_are_those_of_cpython_in_any_lane(cartpole)
     assert_compiled_outcomes_are_those_of_cpython(cartpole, 300)
 
 
+@pytest.mark.heavy
 def test_so_are_those_of_a_world_that_cannot_vectorise():
     task = maze.make_task()
     assert not task.is_vectorised
@@ -105,6 +106,7 @@ def test_neat_learns_what_the_rewards_ask_for(cartpole):
     assert statistics.median(agent.score for agent in droppers) < 250
 
 
+@pytest.mark.heavy
 def test_a_study_has_the_same_bytes_on_any_number_of_threads(cartpole):
     one, three = (rs.evolve(cartpole, seed=1, budget=60, workers=count) for count in (1, 3))
     assert one.stats == three.stats
@@ -116,6 +118,7 @@ def test_a_task_and_its_agent_can_be_sent_to_another_process(cartpole):
     assert cloudpickle.loads(cloudpickle.dumps(agent)).genome == rs.train(cartpole, seed=4).genome
 
 
+@pytest.mark.heavy
 def test_skyline_runs_rules_as_a_users_world_train_as_the_built_in_does():
     task = copy.copy(skyline_world.task)
     task.generations = 25
@@ -153,6 +156,7 @@ print(rs.train(task).score, sum(hook.cache_hits for hook in task.rules.code().ho
 """
 
 
+@pytest.mark.heavy
 def test_compiled_code_is_reused_until_a_helpers_constant_changes(tmp_path):
     (tmp_path / "world.py").write_text(CACHED)
 

@@ -12,6 +12,8 @@ import neat
 
 from ._genomes import number_of
 
+type Starts = list[tuple[int, str, int]]  # each counter's part, name and next number
+
 _GLOBAL_RANDOM = threading.RLock()
 
 
@@ -63,19 +65,31 @@ class SeededEvolution:
 
     def copy(self, seed: int) -> Self:
         """Return an evolution that has come as far, and draws on from a new seed."""
-        # A counter cannot be copied, and neat-python's own way around that moves the original on.
+        twin = copy.copy(self)
+        twin._random_state = random.Random(seed).getstate()
+        return twin
+
+    def __getstate__(self) -> tuple[dict[str, Any], Starts]:
+        """Return a deep copy, with each counter as its next number.
+
+        A counter cannot be pickled, and neat-python's own way around that moves the original on.
+        """
         starts = [(at, name, next(each)) for at, name, each in self._counters()]
         for at, name, _ in starts:
             setattr(self._parts[at], name, None)
         try:
-            twin = copy.deepcopy(self)
+            return copy.deepcopy(vars(self)), starts
         finally:
-            for at, name, start in starts:
-                setattr(self._parts[at], name, count(start))
+            self._count_from(starts)
+
+    def __setstate__(self, state: tuple[dict[str, Any], Starts]) -> None:
+        attributes, starts = state
+        vars(self).update(attributes)
+        self._count_from(starts)
+
+    def _count_from(self, starts: Starts) -> None:
         for at, name, start in starts:
-            setattr(twin._parts[at], name, count(start))
-        twin._random_state = random.Random(seed).getstate()
-        return twin
+            setattr(self._parts[at], name, count(start))
 
     def set_mutation(self, values: Mapping[str, float]) -> None:
         """Breed on with other values for keys of the config's genome section."""
