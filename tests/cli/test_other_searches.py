@@ -16,8 +16,7 @@ def test_constants_are_printed_to_paste_and_the_study_file_repeats_the_run(comma
     (line,) = (each for each in printed.stdout.splitlines() if each.startswith("To paste"))
     again = json.loads(command("evolve", "run/study.toml", "--json").stdout)
     assert again["search"] == "constants"
-    assert (edits := json.loads(line.removeprefix("To paste")))
-    assert edits.items() <= again["constants"].items()
+    assert line.split()[2:] == ["--reward", f"weight={again['constants']['weight']}"]
 
 
 def test_a_timetable_is_printed_and_exported_as_it_was_tested(command, tmp_path):

@@ -10,8 +10,9 @@ from ._edits import MAX_NAMED, at_an_edge, changes_in
 from ._format import Edit, Entry, Settings
 
 NO_TERMS = (
-    "No terms were logged. With each term's total (terms= in report, or in [command]), the search "
-    "needs about half as many trainings for the same gain."
+    "No terms were logged. With each term's total (terms= in report, or in [command]), the report "
+    "diagnoses the reward. They guide the search too, but on our held-out tasks that saved no "
+    "trainings on average."
 )
 
 
