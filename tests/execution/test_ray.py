@@ -128,7 +128,7 @@ def test_a_learner_uses_both_nodes_and_its_failures_are_told_apart(cluster, tmp_
             trainings(lambda trial: time.sleep(60), [0], ray, timeout=0.2)
         with pytest.raises(rs.LearnerError, match=r"ZeroDivisionError.*seed 5, generation 0"):
             trainings(lambda trial: 1 / 0, [5], ray)
-        with pytest.raises(rs.LearnerError, match=r"lost a training.*seed 6.*WorkerCrashed"):
+        with pytest.raises(rs.LearnerError, match=r"lost a training.*WorkerCrashed.*seed 6"):
             trainings(lambda trial: os._exit(9), [6], ray)
 
         with pytest.raises(ValueError, match="already connected"):
