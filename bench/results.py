@@ -105,7 +105,8 @@ def large_budget_rows():
         for budget in economy.PEER_BUDGETS:
             setups = (gains[name, each, budget] for each in case.methods if each in economy.PEERS)
             found.append(max(setups, key=lambda own: np.mean([*own.values()])))
-        yield case.title, *(cell([*x.values()], case.digits) if x else "" for x in found)
+        if found[0]:
+            yield case.title, *(cell([*x.values()], case.digits) if x else "" for x in found)
 
 
 def draw():
