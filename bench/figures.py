@@ -33,6 +33,7 @@ SHOWN = {
     "a function, 15 rewards": "our overhead on a Python learner with 15 rewards",
     "`evolve`, 100,000 trainings": "a run of 100,000 tiny trainings",
     "`evolve`'s memory then": "that run's memory",
+    "of which its folder and report": "a smoke run's folder and report",
     "`quick` on Ray": "a search on Skyline Run, on Ray",
 }
 

@@ -68,13 +68,19 @@ def peer_curve(peer, tasks):
     }
 
 
+def is_measured(peer):
+    """Whether it has all its repeats, and so may be published."""
+    last = peers.SEEDS_A_TRIAL[peer][-1]
+    return all(len(peers.shares(task, peer, last)) == peers.N_REPEATS for task in HELD_OUT)
+
+
 def curves(tasks):
     own = [
         {budget: our_shares(Setup(budget, terms), tasks) for budget in ours.BUDGETS}
         for terms in ("all", "none")
     ]
-    others = [peer_curve(peer, tasks) for peer in peers.SAMPLERS]
-    return dict(zip(STYLES, own + others, strict=True))
+    others = [peer_curve(peer, tasks) if is_measured(peer) else {} for peer in peers.SAMPLERS]
+    return {name: curve for name, curve in zip(STYLES, own + others, strict=True) if curve}
 
 
 def gain_rows():
@@ -86,7 +92,7 @@ def gain_rows():
 def task_rows():
     yield "at 30 trainings", *HELD_OUT
     by_task = [curves([task]) for task in HELD_OUT]
-    for name in STYLES:
+    for name in by_task[0]:
         yield name, *(cell(each[name][30]) for each in by_task)
 
 

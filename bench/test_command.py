@@ -123,7 +123,7 @@ def test_a_run_of_100_000_trainings(benchmark, ratio, folder, command):
 @pytest.mark.parametrize(("n_rewards", "budget"), [(15, 30), (40, 300), (200, 300)])
 def test_ask_and_tell(benchmark, rate, folder, command, n_rewards, budget):
     """Each ``ask`` is a new process, which replays the search so far. Here half has been told."""
-    name = f"study-{budget}"
+    name = f"study-{n_rewards}"
     study = rs.Study(folder / name, bowl.rewards(n_rewards), budget=budget)
     bowl.work_on(study, budget // 2)
     asks, tells = [], []

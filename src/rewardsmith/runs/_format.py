@@ -66,6 +66,8 @@ class Settings(msgspec.Struct, frozen=True):
             fields |= fields.pop("options") | {"rewards": rewards}
             for free in ("source", "setup", "checks_score"):
                 fields.pop(free, None)
+        while theirs["rewards"][:1] == ours["rewards"][:1] != []:  # show from the first difference
+            del theirs["rewards"][0], ours["rewards"][0]
         for name in theirs:
             if not _agrees(theirs[name], ours.get(name)):
                 raise ValueError(
