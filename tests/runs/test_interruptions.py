@@ -19,6 +19,7 @@ resource = pytest.importorskip("resource", reason="these tests use POSIX signals
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 TASK = synthetic(with_noise(planted_gain))
+# Tests that fork are never heavy: those share a process with the threads of Ray and PyTorch.
 FORK = multiprocessing.get_context("fork")
 
 
@@ -52,7 +53,6 @@ def uninterrupted(tmp_path_factory):
     return contents(folder)
 
 
-@pytest.mark.heavy
 def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, monkeypatch):
     monkeypatch.setattr(_disk_store, "COMMIT_SECONDS", 0.001)  # so that many kills land in a write
     slow = synthetic(lambda *given: time.sleep(0.0003) or with_noise(planted_gain)(*given))
@@ -79,7 +79,6 @@ def test_killing_a_run_at_many_moments_changes_nothing(tmp_path, uninterrupted, 
 
 
 @pytest.mark.parametrize("kilobytes", [20, 170, 260])
-@pytest.mark.heavy
 def test_a_full_disk_loses_nothing_that_was_stored(tmp_path, uninterrupted, kilobytes):
     def starved():
         _disk_store.COMMIT_SECONDS = 0.001

@@ -76,7 +76,6 @@ def test_the_same_scores_in_any_order_give_the_result_of_evolve(tmp_path, evolve
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="it forks")
-@pytest.mark.heavy
 def test_processes_share_a_study_from_its_start(tmp_path, evolved):
     with ProcessPoolExecutor(3, multiprocessing.get_context("fork")) as pool:
         assert sum(pool.map(work_on, [tmp_path] * 3)) == evolved.trainings
