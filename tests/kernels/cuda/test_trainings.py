@@ -38,7 +38,6 @@ def skyline(is_quick, skill="expert", **settings):
     [{}, {"skill": "skilled", "recurrent": True, "node_add_prob": 0.5}],
     ids=["default", "recurrent"],
 )
-@pytest.mark.heavy
 def test_skyline_run(gpu, is_quick, options):
     task, seeds = skyline(is_quick, **options), range(10 if is_quick else 3)
     assert len(set(map(task.level_for, seeds))) > 1
