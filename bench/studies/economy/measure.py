@@ -39,9 +39,9 @@ CASES = {
         "District 01, from a death penalty of 100",
         rs.skyline(rewards={"death_penalty": 100}),
         48,
-        WITH_HALVING | {"auto": 8},
+        WITH_HALVING,
     ),
-    "district03": Case("District 03", rs.skyline("district03"), 48, WITH_HALVING | {"auto": 8}),
+    "district03": Case("District 03", rs.skyline("district03"), 48, WITH_HALVING),
     "hungry-thirsty": Case(
         "Hungry-Thirsty",
         rs.hungry_thirsty(),
